@@ -1,0 +1,73 @@
+title: >-
+  Machine learning classifiers do not improve prediction of hospitalization > 2 days after
+  fast-track hip and knee arthroplasty compared with a classical statistical risk model
+conclusion: Machine learning does not beat logistic regression
+
+flow:  # Figure 1 and the text
+  operated: 10709
+  registered: 10576
+  incomplete: 1064
+  analysed: 9512
+  hospitals: 9
+
+table1:
+  rows: 10576
+  variables:
+    age: {mean: 68, sd: 10}
+    bmi: {mean: 28, sd: 5, missing: 100}
+    female: {count: 6213, percent: 59}
+    walking_aid: {count: 2391, percent: 23, missing: 195}
+    living_alone: {count: 3632, percent: 34, missing: 80}
+    institution: {count: 75, percent: 1}
+    smoking: {count: 1347, percent: 13, missing: 89}
+    alcohol: {count: 790, percent: 8, missing: 91}
+    knee: {count: 4448, percent: 42}
+    psychiatric_disease: {count: 1520, percent: 14}
+    cardiac_disease: {count: 1439, percent: 14, missing: 106}
+    pulmonary_disease: {count: 945, percent: 9, missing: 64}
+    hypertension: {count: 5911, percent: 56}
+    diabetes_no_insulin: {count: 925, percent: 9, missing: 61}
+    diabetes_insulin: {count: 199, percent: 2}
+    anticoagulants: {count: 821, percent: 28}
+    anaemia: {count: 2552, percent: 24, missing: 155}
+    hypercholesterolaemia: {count: 3102, percent: 29, missing: 76}
+    previous_stroke: {count: 582, percent: 6, missing: 158}
+    previous_thromboembolism: {count: 737, percent: 7, missing: 140}
+    cancer: {count: 328, percent: 3, missing: 98}
+    kidney_disease: {count: 176, percent: 2, missing: 244}
+    stay_days > 2: {count: 1863, percent: 18}
+
+table2:
+  random_forest: {accuracy: 0.75, auroc: 0.71, auprc: 0.33, sensitivity: 0.44, specificity: 0.82, f1: 0.61}
+  svm: {accuracy: 0.73, auroc: 0.71, auprc: 0.34, sensitivity: 0.52, specificity: 0.78, f1: 0.62}
+  naive_bayes: {accuracy: 0.64, auroc: 0.66, auprc: 0.23, sensitivity: 0.60, specificity: 0.64, f1: 0.56}
+  logistic: {accuracy: 0.83, auroc: 0.70, sensitivity: 0.36, specificity: 0.87, f1: 0.36}
+table2_auroc_intervals:
+  random_forest: [0.70, 0.73]
+  svm: [0.69, 0.72]
+  naive_bayes: [0.65, 0.68]
+  logistic: [0.69, 0.72]
+
+results_text:  # Where the Results section repeats Table 2
+  random_forest: {accuracy: 0.74, auroc: 0.72, sensitivity: 0.45, specificity: 0.81}
+  svm: {sensitivity: 0.57, specificity: 0.74}
+
+baseline:  # Methods: the earlier logistic regression
+  patients: 10129
+  counts: {tp: 635, fp: 1139, fn: 533, tn: 7302}
+
+importance:  # Results
+  shares:
+    hospital: 0.16
+    age: 0.15
+    bmi: 0.10
+    walking_aid: 0.06
+    living_alone: 0.05
+    knee: 0.05
+    female: 0.04
+    anaemia: 0.04
+    hypertension: 0.04
+    hypercholesterolaemia: 0.04
+    cancer: 0.04
+  variables_reaching_95: 18
+  refit_auroc: 0.71

@@ -1,0 +1,80 @@
+title: >-
+  Prediction of major complications and readmission after lumbar spinal fusion: a machine
+  learning-driven approach
+conclusion: XGBoost beats logistic regression
+
+table1:
+  rows: 38788
+  variables:
+    age: {median: 64, quartiles: [54, 72]}
+    hospital_volume: {median: 412, quartiles: [222, 681]}
+    male: {count: 18021}
+    race:
+      levels: {White: 31223, Black: 1834, Asian or Pacific Islander: 1746, Native American: 145, Other: 3515, Unknown: 325}
+    ethnicity:
+      levels: {Non-Hispanic: 32117, Hispanic: 6196, Unknown: 475}
+    insurance:
+      levels: {Medicare: 18810, Private: 12449, Medi-Cal: 3343, Workers' compensation: 3259, Other: 927}
+    diabetes: {count: 2764}
+    coronary_atherosclerosis: {count: 2219}
+    angina: {count: 1600}
+    copd: {count: 2080}
+    metastatic_cancer: {count: 1685}
+    other_major_cancer: {count: 1630}
+    malnutrition: {count: 1740}
+    osteoporosis: {count: 2012}
+    osteoarthritis: {count: 1876}
+    dialysis: {count: 1612}
+    musculoskeletal_infection: {count: 1812}
+    vertebral_fracture: {count: 1871}
+    concussion: {count: 1572}
+    implant_complication: {count: 1810}
+    care_complication: {count: 1957}
+    comorbidities: {mean: 0.34}
+
+table2:
+  rows: 38788
+  variables:
+    complication_or_readmission: {count: 4470, percent: 11.52}
+    readmission: {count: 3354, percent: 8.65}
+    pneumonia: {count: 724, percent: 1.87}
+    sepsis: {count: 701, percent: 1.81}
+    pulmonary_embolism: {count: 303, percent: 0.78}
+    myocardial_infarction: {count: 123, percent: 0.32}
+    bleeding: {count: 86, percent: 0.22}
+    wound_infection: {count: 15, percent: 0.04}
+
+table3:
+  xgboost: {auroc: 0.687, brier: 0.094, auprc: 0.284}
+  logistic: {auroc: 0.675, brier: 0.095, auprc: 0.265}
+  gradient_boosting: {auroc: 0.686, brier: 0.094, auprc: 0.283}
+  adaboost: {auroc: 0.686, brier: 0.248, auprc: 0.278}
+  random_forest: {auroc: 0.629, brier: 0.112, auprc: 0.197}
+table3_half_widths:
+  xgboost: {auroc: 0.01, brier: 0.01, auprc: 0.014}
+  logistic: {auroc: 0.01, brier: 0.01, auprc: 0.011}
+  gradient_boosting: {auroc: 0.009, brier: 0.009, auprc: 0.009}
+  adaboost: {auroc: 0.011, brier: 0.011, auprc: 0.015}
+  random_forest: {auroc: 0.006, brier: 0.006, auprc: 0.007}
+
+table4:  # Ranks under XGBoost and logistic regression, and the change in XGBoost's risk
+  binary:
+    angina: {ranks: [1, 4], change: -0.0535}
+    metastatic_cancer: {ranks: [2, 1], change: 0.0463}
+    musculoskeletal_infection: {ranks: [3, 3], change: 0.0321}
+    other_major_cancer: {ranks: [4, 7], change: -0.0259}
+    cerebral_haemorrhage: {ranks: [5, 8], change: -0.0235}
+    diabetes: {ranks: [6, 6], change: 0.0499}
+    care_complication: {ranks: [7, 5], change: 0.0508}
+    teaching_hospital: {ranks: [8, 34], change: 0.0186}
+    implant_complication: {ranks: [9, 2], change: 0.0183}
+    concussion: {ranks: [10, 17], change: -0.0174}
+  continuous:
+    comorbidities: {ranks: [1, 1], change: 0.12222}
+    age: {ranks: [2, 2], change: 0.0701}
+    hospital_volume: {ranks: [3, 3], change: 0.0301}
+  insurance:  # Against Medicare. The table calls private insurance "Personal"
+    Workers' compensation: {ranks: [1, 2], change: -0.0284}
+    Private: {ranks: [2, 1], change: -0.0259}
+    Other: {ranks: [3, 4], change: -0.0201}
+    Medi-Cal: {ranks: [4, 3], change: 0.0193}

@@ -1,0 +1,1 @@
+"""Clinical prediction studies, replicated as an executable book."""

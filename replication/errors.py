@@ -1,0 +1,38 @@
+"""The one error that users see without a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class Refusal(Exception):
+    """Input that cannot be used. Each problem names its cause and its fix."""
+
+    def __str__(self) -> str:
+        if len(self.args) == 1:
+            return str(self.args[0])
+        return "\n".join([f"{len(self.args)} problems:", *(f"- {p}" for p in self.args)])
+
+
+class Problems(list[str]):
+    """Gathers refusals, so that a user hears of all of them at once."""
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.extend(refusal.args)
+
+    def refuse_if_any(self) -> None:
+        if self:
+            raise Refusal(*dict.fromkeys(self))
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The sentence that follows a complaint about an unknown word."""
+    by_spelling = {name.casefold(): name for name in known}
+    if close := get_close_matches(word.casefold(), by_spelling, n=1):
+        return f"Did you mean {by_spelling[close[0]]!r}?"
+    names = list(by_spelling.values())
+    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else '.'}"

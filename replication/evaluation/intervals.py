@@ -1,0 +1,63 @@
+"""Estimates with 95% intervals, from the scores of folds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from replication.evaluation.metrics import CALL_METRICS, METRICS, support
+
+Z = stats.norm.ppf(0.975)
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+
+    @classmethod
+    def wald(cls, value: float, error: float) -> "Estimate":
+        return cls(float(value), float(value - Z * error), float(value + Z * error))
+
+
+def fold_interval(scores: ArrayLike, overlap: bool = True) -> Estimate:
+    """The mean of k folds' scores, with a t interval on k - 1 degrees of freedom.
+
+    Folds share most of their training rows, so their scores are correlated and the usual
+    variance, s²/k, is too small. With `overlap` it is s²(1/k + 1/(k - 1)), after Nadeau and
+    Bengio (2003), where 1/(k - 1) is the ratio of test rows to training rows.
+    """
+    scores = np.asarray(scores, float)
+    k = len(scores)
+    if k < 2:
+        return Estimate(scores.mean())
+    variance = scores.var(ddof=1) * (1 / k + overlap / (k - 1))
+    half = stats.t.ppf(0.975, k - 1) * np.sqrt(variance)
+    return Estimate(scores.mean(), scores.mean() - half, scores.mean() + half)
+
+
+def fold_scores(predictions: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """A row for each fold and a column for each model."""
+    scores: dict[str, dict[int, float]] = {}
+    for (model, fold), part in predictions.groupby(["model", "fold"], sort=False):
+        value = METRICS[metric](part["y"].to_numpy(), part["prediction"].to_numpy())
+        scores.setdefault(model, {})[fold] = value
+    return pd.DataFrame(scores)
+
+
+def summarise(
+    predictions: pd.DataFrame, metrics: Sequence[str], overlap: bool = True
+) -> pd.DataFrame:
+    """Rows for the results table: each model's metrics, averaged over folds."""
+    rows = []
+    for model, part in predictions.groupby("model", sort=False):
+        for metric in metrics:
+            estimate = fold_interval(fold_scores(part, metric)[model], overlap)
+            ceiling = 1 if metric in ("auroc", "auprc", "brier", *CALL_METRICS) else np.inf
+            floor = -np.inf if metric == "r2" else 0
+            counted = support(metric, part["y"].to_numpy(), part["prediction"].to_numpy())
+            rows.append((model, metric, *np.clip(estimate, floor, ceiling), counted))
+    return pd.DataFrame(rows, columns=["model", "metric", *Estimate._fields, "support"])

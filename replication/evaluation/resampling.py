@@ -1,0 +1,98 @@
+"""The one resampling loop: fit each model on each training part, and predict the test part."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import has_fit_parameter
+
+from replication.evaluation.parallel import spread
+from replication.evaluation.splits import Split
+from replication.extracts.cohort import Cohort
+
+Inspector = Callable[[Any, pd.DataFrame, pd.Series], Any]
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What came out of the loop.
+
+    Attributes:
+        predictions: model, fold, row, patient, y and prediction, for each held-out row.
+        seconds: Each model's time over all folds.
+        findings: What each model's inspector returned, fold by fold.
+    """
+
+    predictions: pd.DataFrame
+    seconds: dict[str, float]
+    findings: dict[str, list[Any]]
+
+    def only(self, *models: str) -> pd.DataFrame:
+        return pd.concat([self.predictions[self.predictions["model"] == name] for name in models])
+
+
+def validate(
+    models: Mapping[str, Any],
+    cohort: Cohort,
+    splits: Sequence[Split],
+    inspect: Mapping[str, Inspector] | None = None,
+) -> Validation:
+    """An inspector sees a fitted model with its test rows, so that nothing is fitted twice."""
+    inspect = inspect or {}
+    keys = [(name, fold) for name in models for fold in range(len(splits))]
+    runs = spread(_run, [(models[n], cohort, splits[fold], inspect.get(n)) for n, fold in keys])
+
+    frames, seconds = [], dict.fromkeys(models, 0.0)
+    findings: dict[str, list[Any]] = {name: [] for name in inspect}
+    for (name, fold), (frame, elapsed, finding) in zip(keys, runs, strict=True):
+        frames.append(frame.assign(model=name, fold=fold))
+        seconds[name] += elapsed
+        if name in inspect:
+            findings[name].append(finding)
+    return Validation(pd.concat(frames, ignore_index=True), seconds, findings)
+
+
+def fit(model: Any, cohort: Cohort, rows: Any = slice(None)) -> Any:
+    """A fitted copy. A model that splits its rows again is told which belong to one patient."""
+    extra = {"groups": cohort.patient.loc[rows]} if has_fit_parameter(model, "groups") else {}
+    return clone(model).fit(cohort.X.loc[rows], cohort.y.loc[rows], **extra)
+
+
+def predict(model: Any, X: pd.DataFrame) -> np.ndarray:
+    """A risk, a margin squeezed so that 0.5 is the boundary, or a regressor's value."""
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X)[:, 1].astype(float)
+    if hasattr(model, "decision_function"):
+        return expit(model.decision_function(X))
+    return np.asarray(model.predict(X), float)
+
+
+def _run(
+    model: Any, cohort: Cohort, split: Split, inspector: Inspector | None
+) -> tuple[pd.DataFrame, float, Any]:
+    train, test = (cohort.X.index.isin(rows) for rows in split)
+    start = time.perf_counter()
+    fitted = fit(model, cohort, train)
+    X, y = cohort.X[test], cohort.y[test]
+    frame = pd.DataFrame(
+        {"row": X.index, "patient": cohort.patient[test], "y": y, "prediction": predict(fitted, X)}
+    )
+    return frame, time.perf_counter() - start, inspector(fitted, X, y) if inspector else None
+
+
+class Oracle(BaseEstimator):
+    """Looks up a simulated patient's truth: the ceiling that no model can pass but by luck."""
+
+    def __init__(self, truth: pd.Series) -> None:
+        self.truth = truth
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        return self
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.truth.loc[X.index].to_numpy()

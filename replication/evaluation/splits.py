@@ -1,0 +1,33 @@
+"""Ways to divide a cohort. A patient's rows are never on both sides."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from replication.extracts.cohort import Cohort
+from replication.extracts.values import is_flag
+from replication.models.folds import deal_folds
+
+
+class Split(NamedTuple):
+    """Row labels, so that a split also applies to any part of its cohort."""
+
+    train: pd.Index
+    test: pd.Index
+
+
+def k_folds(cohort: Cohort, n_folds: int, seed: int) -> list[Split]:
+    """Shuffled folds, stratified by the outcome if it is an event."""
+    fold = deal_folds(n_folds, cohort.patient, cohort.y if is_flag(cohort.y) else None, seed)
+    rows = cohort.X.index
+    return [Split(rows[fold != number], rows[fold == number]) for number in range(n_folds)]
+
+
+def has_both_outcomes(cohort: Cohort, splits: list[Split], in_training: int = 10) -> bool:
+    """Whether every split can be fitted and scored on this cohort's rows."""
+
+    def rarer(rows: pd.Index) -> int:
+        y = cohort.y.reindex(rows)
+        return min((y == 0).sum(), (y == 1).sum())
+
+    return all(rarer(split.test) > 0 and rarer(split.train) >= in_training for split in splits)

@@ -1,0 +1,1 @@
+"""A file and a mapping in, a checked cohort out."""

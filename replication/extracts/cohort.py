@@ -1,0 +1,190 @@
+"""The cohort: the rows that a study analyses, and an account of all the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Problems, Refusal
+from replication.extracts import screening
+from replication.extracts.mapping import Mapping
+from replication.extracts.outcomes import Target, read_outcome
+from replication.extracts.table import Table, name_key
+from replication.extracts.values import as_labels, is_label
+
+MIN_EVENTS = 25
+MIN_ROWS = 100
+
+
+class Note(NamedTuple):
+    """Something a reader should know. The count stands apart, so that a report can hide it."""
+
+    text: str
+    rows: int | None = None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Rows are indexed by their number in the file. Predictors are floats or categories."""
+
+    X: pd.DataFrame
+    outcomes: pd.DataFrame
+    patient: pd.Series
+    site: pd.Series | None = None
+    date: pd.Series | None = None
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    extras: pd.DataFrame = field(default_factory=pd.DataFrame)
+    excluded: dict[str, int] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    site_key: dict[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @property
+    def y(self) -> pd.Series:
+        return self.outcomes.iloc[:, 0]
+
+    def keep(self, rows: pd.Series, reason: str) -> Self:
+        """The cohort without the other rows, which are counted under `reason`."""
+        parts = {
+            name: part[rows]
+            for name, part in vars(self).items()
+            if isinstance(part, pd.Series | pd.DataFrame) and len(part)
+        }
+        return replace(self, **parts, excluded=self.excluded | {reason: int((~rows).sum())})
+
+
+def build_cohort(
+    cells: pd.DataFrame, mapping: Mapping, target: Target, extras: Sequence[str] = ()
+) -> Cohort:
+    """`extras` names columns that a study describes, if the file has them, but never models."""
+    table = Table(cells, mapping)
+    extras = [name for name in extras if name in table]
+    problems = Problems()
+    with problems.gathered():
+        columns = table.frame([*mapping.roles, *mapping.ranges, *mapping.categorical, *extras])
+    with problems.gathered():
+        exclusions = {"Outside the mapping's filter": ~table.passes_where()}
+    outcomes = pd.DataFrame(index=cells.index)
+    for outcome in mapping.outcome:
+        with problems.gathered():
+            outcomes[outcome.name] = read_outcome(table[outcome.column], outcome, target)
+    problems.refuse_if_any()
+
+    stays = [o.column for o in mapping.outcome if target == "days" or o.above is not None]
+    exclusions["Outcome missing"] = outcomes.isna().any(axis="columns")
+    exclusions["Negative stay"] = (columns[stays] < 0).any(axis="columns")
+    kept, excluded = apply_exclusions(exclusions | out_of_range(table, problems))
+    columns, outcomes = columns[kept], outcomes[kept]
+
+    problems += too_few(outcomes, target)
+    problems += screen(table, columns[list(dict.fromkeys(mapping.predictors))], outcomes)
+    problems += implausible_values(mapping, columns[stays])
+    problems.refuse_if_any()
+    cohort = assemble(table, columns, outcomes, excluded)
+    return replace(cohort, extras=as_predictors(columns[extras]))
+
+
+def assemble(
+    table: Table, columns: pd.DataFrame, outcomes: pd.DataFrame, excluded: dict[str, int]
+) -> Cohort:
+    mapping = table.mapping
+    columns = columns.copy()
+    site_key = neutral_labels(columns[mapping.site]) if mapping.site else {}
+    for name in columns:
+        if mapping.site and name_key(name) == name_key(mapping.site):
+            columns[name] = as_labels(columns[name].astype("str").map(site_key))
+
+    X = as_predictors(columns[list(dict.fromkeys(mapping.predictors))])
+    notes = [Note(f"Values of {n} read as their bound", k) for n, k in table.reader.bounds.items()]
+    uninformative = [name for name in X if X[name].nunique(dropna=False) < 2]
+    notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
+    if len(uninformative) == X.shape[1]:
+        raise Refusal("Every predictor is constant or empty. Map others.")
+    return Cohort(
+        X=X.drop(columns=uninformative),
+        outcomes=outcomes,
+        patient=_patient_numbers(columns[mapping.patient] if mapping.patient else X.index.to_series()),
+        site=columns[mapping.site] if mapping.site else None,
+        date=columns[mapping.date] if mapping.date else None,
+        subgroups=pd.DataFrame({name: as_labels(columns[name]) for name in mapping.subgroups}),
+        excluded=excluded,
+        notes=notes,
+        site_key=site_key,
+    )
+
+
+def as_predictors(columns: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {n: as_labels(c) if is_label(c) else c.astype(float) for n, c in columns.items()}
+    )
+
+
+def apply_exclusions(exclusions: dict[str, pd.Series]) -> tuple[pd.Series, dict[str, int]]:
+    """The rows that stay, and the others, each counted under the first reason that applies."""
+    reasons = pd.DataFrame(exclusions)
+    dropped = reasons.any(axis="columns")
+    first = reasons[dropped].to_numpy().argmax(axis=1)
+    counts = np.bincount(first, minlength=len(exclusions))
+    return ~dropped, {reason: int(n) for reason, n in zip(exclusions, counts, strict=True) if n}
+
+
+def out_of_range(table: Table, problems: Problems) -> dict[str, pd.Series]:
+    outside = {}
+    for name, (low, high) in table.mapping.ranges.items():
+        column = table[name]
+        if is_label(column):
+            problems.append(f"`ranges` needs numbers, and column {name!r} holds none.")
+            continue
+        limits = (-np.inf if low is None else low, np.inf if high is None else high)
+        outside[f"{name} out of range"] = column.notna() & ~column.astype(float).between(*limits)
+    return outside
+
+
+def screen(table: Table, predictors: pd.DataFrame, outcomes: pd.DataFrame) -> list[str]:
+    allowed = set(map(name_key, table.mapping.allow))
+    problems = implausible_values(table.mapping, predictors)
+    for name, column in predictors.items():
+        if reason := screening.unusable(column):
+            problems.append(f"Predictor {name!r} {reason}.")
+        elif name_key(name) not in allowed and (reason := screening.leak(table, column, outcomes)):
+            problems.append(f"Predictor {name!r} {reason}. Remove it, or list it under `allow`.")
+    return problems
+
+
+def implausible_values(mapping: Mapping, columns: pd.DataFrame) -> list[str]:
+    ranged = set(map(name_key, mapping.ranges))
+    reasons = {n: screening.implausible(c) for n, c in columns.items() if name_key(n) not in ranged}
+    return [f"Column {name!r} {reason}." for name, reason in reasons.items() if reason]
+
+
+def too_few(outcomes: pd.DataFrame, target: Target) -> list[str]:
+    if len(outcomes) < MIN_ROWS:
+        return [
+            f"Only {len(outcomes)} rows are left to analyse, and validation needs {MIN_ROWS}. "
+            "Check `where`, `ranges` and the outcome, or export more patients."
+        ]
+    if target == "days":
+        return [f"{n!r} is the same for everyone." for n, y in outcomes.items() if y.nunique() < 2]
+    return [
+        f"{name!r} has {y.sum():.0f} events among {len(y):,} rows. Validation needs {MIN_EVENTS} "
+        f"with the event and {MIN_EVENTS} without. Export more patients, or map another outcome."
+        for name, y in outcomes.items()
+        if min(y.sum(), (1 - y).sum()) < MIN_EVENTS
+    ]
+
+
+def neutral_labels(site: pd.Series) -> dict[str, str]:
+    """Hospitals are numbered from the largest, so that no label hints at a name."""
+    sizes = as_labels(site).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    return {str(name): f"Hospital {rank}" for rank, name in enumerate(sizes.index, start=1)}
+
+
+def _patient_numbers(identifiers: pd.Series) -> pd.Series:
+    """Identifiers become plain numbers. Rows without one count as different patients."""
+    codes, known = pd.factorize(identifiers)
+    codes[codes < 0] = len(known) + np.arange((codes < 0).sum())
+    return pd.Series(codes, identifiers.index)

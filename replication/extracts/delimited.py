@@ -1,0 +1,108 @@
+"""Delimited text as people save it: any common separator, with titles above the header."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from replication.errors import Refusal
+from replication.extracts.limits import check_shape
+
+OPENING_ROWS = 50
+
+
+def decode(content: bytes) -> str:
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None:
+        raise Refusal("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(match)
+
+
+def header_position(opening: Sequence[Sequence[str]]) -> int:
+    """The first row that fills most columns: titles and notes above it fill only a few."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in opening]
+    if max(filled, default=0) < 2:
+        raise Refusal("The file holds no table: it needs a header row and at least two columns.")
+    return next(row for row, count in enumerate(filled) if count > max(1, 0.7 * max(filled)))
+
+
+def read_delimited(content: bytes) -> pd.DataFrame:
+    """Every cell as text, indexed by the row number that a spreadsheet would show."""
+    text = decode(content)
+    lines = io.StringIO(text[:4_000_000], newline="").readlines()[:OPENING_ROWS]
+    separator = _separator(lines)
+    opening = _split(lines, separator)
+    position = header_position(opening)
+    header = opening[position]
+    check_shape(text.count("\n") - position - 1, len(header))
+
+    ragged: list[pa.csv.InvalidRow] = []
+
+    def note_ragged(row: pa.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "error"
+
+    body = text.rstrip(" \r\n\x1a").encode() + b"\n"
+    slots = [str(slot) for slot in range(len(header))]
+    try:
+        table = pa.csv.read_csv(
+            pa.py_buffer(body),
+            pa.csv.ReadOptions(
+                column_names=slots, skip_rows=_lines_before(lines, separator, position),
+                use_threads=False, block_size=1 << 24,
+            ),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False,
+                invalid_row_handler=note_ragged,
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(slots, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise Refusal("The file has a quotation mark that is never closed.") from None
+        raise Refusal(
+            f"Row {ragged[0].number} has {ragged[0].actual_columns} fields where the header has "
+            f"{len(header)}. Look for a stray separator or quotation mark, a note below the "
+            "table, or a file cut short."
+        ) from None
+    cells = table.to_pandas().iloc[1:].set_axis(header, axis="columns")
+    cells.index += position + 1
+    _refuse_swallowed_rows(cells, separator)
+    return cells
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    return list(csv.reader(lines, delimiter=separator))
+
+
+def _lines_before(lines: list[str], separator: str, position: int) -> int:
+    reader = csv.reader(lines, delimiter=separator)
+    list(islice(reader, position))
+    return reader.line_num
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that gives the most rows the same width; a space only if no other will do."""
+
+    def regularity(separator: str) -> tuple[int, int]:
+        widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
+        return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+
+    best = max(",;\t|", key=regularity)
+    return best if 2 * regularity(best)[0] >= regularity(" ")[0] else " "
+
+
+def _refuse_swallowed_rows(cells: pd.DataFrame, separator: str) -> None:
+    """An unclosed quotation mark can make one cell of many rows and leave the shape whole."""
+    for _, column in cells.items():
+        for row, cell in column[column.str.contains("\n", regex=False)].items():
+            if cell.count(separator) >= (cells.shape[1] - 1) * cell.rstrip().count("\n") > 0:
+                raise Refusal(f"Row {row} has a quotation mark that is not closed in its cell.")

@@ -1,0 +1,108 @@
+"""`derive` and `where`: one row-wise DuckDB expression each, with no way out to files."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from replication.errors import Refusal
+
+_LOCKED: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "threads": 1,
+    "lock_configuration": True,
+}
+_ROW_WISE = {
+    "BETWEEN", "CASE", "CAST", "COLUMN_REF", "COMPARISON", "CONJUNCTION", "CONSTANT", "FUNCTION",
+    "OPERATOR", "TYPE",
+}  # fmt: skip
+_MACROS = {"nullif", "if", "split_part", "date_add", "days_in_month", "fdiv", "fmod"}
+# These read the machine's state or build values of any size.
+_BARRED = {"current_setting", "getvariable", "range", "generate_series", "repeat", "list_resize"}
+
+
+@dataclass(frozen=True)
+class Expression:
+    sql: str
+    place: str
+    columns: tuple[str, ...]
+
+    def evaluate(self, inputs: pd.DataFrame) -> pd.Series:
+        """`inputs` holds `columns`. Numbers come back as floats, and 1/0 as missing."""
+        plain = {c: "str" for c in inputs.select_dtypes("category")}
+        with duckdb.connect(config=_LOCKED) as connection:
+            try:
+                rows = connection.from_df(inputs.astype(plain))
+                result = rows.select(duckdb.SQLExpression(self.sql)).df().iloc[:, 0]
+            except duckdb.Error as error:
+                raise _refusal(self.place, str(error).splitlines()[0]) from None
+        result = result.set_axis(inputs.index)
+        if pd.api.types.is_bool_dtype(result):
+            return result.astype("boolean")
+        if pd.api.types.is_timedelta64_dtype(result):
+            return result / pd.Timedelta(days=1)
+        if pd.api.types.is_numeric_dtype(result):
+            return result.astype(float).replace([np.inf, -np.inf], np.nan)
+        return result if pd.api.types.is_datetime64_any_dtype(result) else result.astype("str")
+
+
+def parse_expression(sql: str, place: str) -> Expression:
+    with duckdb.connect(config=_LOCKED) as connection:
+        query = connection.execute("SELECT json_serialize_sql(?), json_serialize_sql('SELECT 1')",
+                                   [f"SELECT {sql}"])  # fmt: skip
+        parsed, bare = map(json.loads, query.fetchall()[0])
+    if parsed["error"]:
+        raise _refusal(place, parsed["error_message"])
+    select, template = (tree["statements"][0]["node"] for tree in (parsed, bare))
+    items = select.get("select_list", [])
+    if len(parsed["statements"]) > 1 or len(items) != 1 or select | {"select_list": 0} != (
+        template | {"select_list": 0}
+    ):
+        raise _refusal(place, "write a single expression, with no clause or second statement")
+
+    columns = []
+    for node in _nodes(items[0]):
+        if node["class"] not in _ROW_WISE:
+            raise _refusal(place, "an expression sees one row: no subquery, window or *")
+        if node["class"] == "FUNCTION" and node["function_name"].lower() not in _row_functions():
+            raise _refusal(place, f"{node['function_name']}() is not a function of one row")
+        if node["class"] == "COLUMN_REF":
+            if len(node["column_names"]) > 1:
+                dotted = ".".join(node["column_names"])
+                raise _refusal(place, f'put a name with a dot in double quotes: "{dotted}"')
+            columns.append(node["column_names"][0])
+    if not columns:
+        raise _refusal(place, "the expression uses no column")
+    return Expression(sql, place, tuple({name.lower(): name for name in columns}.values()))
+
+
+def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(tree, dict):
+        if "class" in tree:
+            yield tree
+        tree = list(tree.values())
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from _nodes(branch)
+
+
+@cache
+def _row_functions() -> set[str]:
+    with duckdb.connect(config=_LOCKED) as connection:
+        names = connection.sql(
+            "SELECT function_name FROM duckdb_functions() GROUP BY ALL "
+            "HAVING bool_and(function_type = 'scalar' AND NOT has_side_effects)"
+        ).fetchall()
+    return {name for (name,) in names} - _BARRED | _MACROS
+
+
+def _refusal(place: str, cause: str) -> Refusal:
+    return Refusal(f"In the mapping, at `{place}`: {cause.rstrip('.')}.")

@@ -1,0 +1,117 @@
+"""The mapping: which columns of an extract play which part in a study."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from replication.errors import Refusal, suggestion
+from replication.extracts.delimited import decode
+
+
+def _listed(value: Any) -> Any:
+    if value == "":
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[list[str], BeforeValidator(_listed)]
+Bound = Annotated[float | None, BeforeValidator(lambda v: None if v in ("", "null", "~") else v)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = cls.model_fields
+        if unknown := [key for key in given if key not in known]:
+            raise ValueError(" ".join(f"{k!r} is not a key. {suggestion(k, known)}" for k in unknown))
+        return {key: value for key, value in given.items() if value != ""}
+
+
+class Outcome(Section):
+    column: str
+    above: float | None = None
+    positive: Names = []
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if self.above is not None and self.positive:
+            raise ValueError("give `above` or `positive`, not both.")
+        return self
+
+    @property
+    def name(self) -> str:
+        if self.above is not None:
+            return f"{self.column} > {self.above:g}"
+        return f"{self.column} is {' or '.join(self.positive)}" if self.positive else self.column
+
+
+class Mapping(Section):
+    outcome: Annotated[list[Outcome], BeforeValidator(_listed), Field(min_length=1)]
+    predictors: Annotated[Names, Field(min_length=1)]
+    categorical: Names = []
+    patient: str | None = None
+    site: str | None = None
+    date: str | None = None
+    subgroups: Names = []
+    missing: Names = []
+    ranges: dict[str, tuple[Bound, Bound]] = {}
+    date_format: str | None = None
+    decimal: Literal[".", ","] | None = None
+    derive: dict[str, str] = {}
+    where: str | None = None
+    allow: Names = []
+
+    @model_validator(mode="after")
+    def _ordered_ranges(self) -> Self:
+        for name, (low, high) in self.ranges.items():
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"the range of {name!r} must be [lowest, highest].")
+        return self
+
+    @property
+    def roles(self) -> list[str]:
+        """Every column that has a part in the analysis."""
+        outcomes = [outcome.column for outcome in self.outcome]
+        named = [*outcomes, *self.predictors, self.patient, self.site, self.date, *self.subgroups]
+        return list(dict.fromkeys(name for name in named if name))
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads every value as text: YAML's own types would turn `No` into False and `0123` into 83."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for position, (key, _) in enumerate(node.value):
+            if key.value in keys[:position]:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value!r} comes twice", key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def load_mapping(path: Path | str) -> Mapping:
+    try:
+        content = yaml.load(decode(Path(path).read_bytes()), _TextLoader)
+    except OSError as error:
+        raise Refusal(f"Cannot read the mapping {path}: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise Refusal(f"The mapping is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise Refusal("The mapping must hold keys such as `outcome:` and `predictors:`.")
+    try:
+        return Mapping.model_validate(content)
+    except ValidationError as error:
+        raise Refusal(*map(_explain, error.errors())) from None
+
+
+def _explain(error: Any) -> str:
+    place = ".".join(part for part in error["loc"] if isinstance(part, str))
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "model_type":
+        message = "write it with keys, as in {column: name}."
+    return f"In the mapping{f', at `{place}`' if place else ''}: {message}"

@@ -1,0 +1,77 @@
+"""Predictors that must not reach a model unnoticed: leaks, identifiers and impossible values."""
+
+import numpy as np
+import pandas as pd
+
+from replication.extracts.limits import MAX_LEVELS
+from replication.extracts.table import Table, name_key
+from replication.extracts.values import is_label
+
+NEAR_COPY = 0.7
+_MISSING_CODES = [-9, -99, -999, -9999, 999, 9999, 99999]
+_OLDEST = 125
+
+
+def leak(table: Table, column: pd.Series, outcomes: pd.DataFrame) -> str | None:
+    """Why a predictor looks like something that is not known beforehand, if it does."""
+    name, mapping = str(column.name), table.mapping
+    own = {name_key(name)} | table.sources(name)
+    for outcome in mapping.outcome:
+        key, sources = name_key(outcome.column), table.sources(outcome.column)
+        if key in own or name_key(name) in sources or (sources and sources <= own):
+            return "is the outcome, its source, or made from it"
+    if (mapping.patient and name_key(mapping.patient) in own) or is_identifier(column):
+        return "looks like an identifier or free text"
+    for _, y in outcomes.items():
+        if (share := explained_share(column, y)) > NEAR_COPY:
+            return f"is nearly a copy of the outcome (alone it explains {share:.0%} of it)"
+    return None
+
+
+def is_identifier(column: pd.Series) -> bool:
+    present = column.dropna()
+    if len(present) < 50:
+        return False
+    distinct = present.nunique() / len(present)
+    return distinct > 0.5 if is_label(column) else distinct > 0.98 and (present % 1 == 0).all()
+
+
+def explained_share(column: pd.Series, y: pd.Series) -> float:
+    """Adjusted R² of the outcome's ranks on the column's levels, with missing as one of them."""
+    if not is_label(column) and column.nunique() > (bins := min(200, len(column) // 10)):
+        column = np.ceil(column.rank(pct=True) * bins)
+    levels, names = pd.factorize(column, use_na_sentinel=False)
+    ranks = y.rank().to_numpy()
+    if len(names) >= len(ranks) or ranks.var() == 0:
+        return 0.0
+    means = np.bincount(levels, ranks) / np.bincount(levels)
+    within = np.sum((ranks - means[levels]) ** 2) / (len(ranks) - len(names))
+    return float(1 - within / ranks.var(ddof=1))
+
+
+def unusable(column: pd.Series) -> str | None:
+    """Why no model can take this column, with the fix."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return "holds dates. Map it as `date`, or derive a number from it"
+    if is_label(column) and column.nunique() > MAX_LEVELS:
+        return f"has more than {MAX_LEVELS:,} levels. Group them with `derive`"
+    return None
+
+
+def implausible(column: pd.Series) -> str | None:
+    """A value that no patient can have, or that looks like a code for "missing", with its row."""
+    if is_label(column):
+        return None
+    column = column.astype(float)
+    coded = column.isin(_MISSING_CODES)
+    low, high = column[~coded].min(), column[~coded].max()
+    suspect = coded & ((column < 3 * min(low, 0)) | (column > 3 * max(high, 0)))
+    if name_key(str(column.name)) in ("age", "age_years"):
+        suspect |= (column < 0) | (column > _OLDEST)
+    if not suspect.any():
+        return None
+    row = suspect.idxmax()
+    return (
+        f"holds {column[row]:g} in row {row}, which is impossible or a code. List it under "
+        "`missing`, or give the column's valid values under `ranges`"
+    )

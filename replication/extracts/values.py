@@ -1,0 +1,143 @@
+"""From text to typed columns: numbers, yes/no flags, labels, dates and identifiers."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.extracts import numbers
+from replication.extracts.dates import looks_like_dates, parse_dates
+
+Kind = Literal["number", "flag", "label", "date", "identifier"]
+
+# `None` is absent on purpose: it is a real level, as in "walking aid".
+MISSING = {"", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "\\n"}
+YES = {"yes", "y", "true", "1", "1.0"}
+NO = {"no", "n", "false", "0", "0.0"}
+
+
+@dataclass
+class ColumnReader:
+    """Types the columns of one file, and counts the values that it read as a bound."""
+
+    missing: list[str]
+    date_format: str | None
+    decimal_marks: set[str]
+    bounds: dict[str, int] = field(default_factory=dict)
+
+    def read(self, cells: pd.Series, name: str, kind: Kind | None = None) -> pd.Series:
+        # Each spelling is read once, under the number of the first row that has it.
+        codes, spellings = pd.factorize(cells)
+        first_rows = cells.index[np.flatnonzero(~pd.Series(codes).duplicated())]
+        text = pd.Series(spellings, first_rows).str.replace(r"[\s\xa0]+", " ", regex=True).str.strip()
+        counts = pd.Series(np.bincount(codes), first_rows)
+        present = ~self._is_missing(text)
+        text, counts = text[present], counts[present]
+
+        match kind or infer_kind(text, counts):
+            case "number":
+                values = self._numbers(text, counts, name)
+            case "flag":
+                values = _flags(text, name)
+            case "date":
+                values = parse_dates(text, name, self.date_format)
+            case "identifier":
+                values = _without_point_zero(text)
+            case "label":
+                values = _labels(text, counts)
+        return values.reindex(first_rows).iloc[codes].set_axis(cells.index).rename(name)
+
+    def _is_missing(self, text: pd.Series) -> pd.Series:
+        listed = {spelling.strip().lower() for spelling in self.missing}
+        # -99 and -99.0 are the same code.
+        plain = text.str.lower().str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+        return text.str.lower().isin(MISSING | listed) | plain.isin(listed)
+
+    def _numbers(self, text: pd.Series, counts: pd.Series, name: str) -> pd.Series:
+        bare = numbers.without_bounds(text)
+        if (stray := text[~numbers.looks_numeric(bare)]).size:
+            raise Refusal(
+                f"Column {name!r} holds numbers, but also {_located(stray)}. Correct the file, "
+                "list the value under `missing`, or list the column under `categorical`."
+            )
+        if bounded := int(counts[bare != text].sum()):
+            self.bounds[name] = bounded
+        return numbers.parse_numbers(bare, name, self.decimal_marks)
+
+
+def infer_kind(text: pd.Series, counts: pd.Series) -> Kind:
+    """What a column holds, from its distinct spellings and how often each occurs."""
+    if text.empty or text.isin(["0", "1"]).all():
+        return "number"
+    if looks_like_dates(text):
+        return "date"
+    if text.str.lower().isin(YES | NO).all():
+        return "flag"
+    plain = numbers.looks_numeric(text)
+    words = ~numbers.looks_numeric(numbers.without_bounds(text))
+    if text.str.match(r"0\d").any():
+        return "label"
+    mostly_numbers = plain.sum() > words.sum() or counts[plain].sum() > counts[words].sum()
+    return "number" if mostly_numbers else "label"
+
+
+def level_key(value: object) -> str:
+    """What is left of a level once its spelling is set aside."""
+    word = " ".join(str(value).split()).casefold()
+    if word in YES | NO:
+        return "1" if word in YES else "0"
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", word)
+
+
+def is_flag(column: pd.Series) -> bool:
+    return not is_label(column) and bool(column.dropna().isin([0, 1]).all())
+
+
+def is_label(column: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(column)
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Any typed column as levels, in an order that a reader expects: 2 before 10."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_unused_categories()
+    if pd.api.types.is_bool_dtype(column):
+        column = column.map({True: "Yes", False: "No"})
+    text = column.astype("str").str.removesuffix(".0") if not is_label(column) else column
+    text = text.astype("str")
+    return text.astype(pd.CategoricalDtype(sorted(text.dropna().unique(), key=_natural_order)))
+
+
+def _natural_order(level: str) -> tuple[bool, list[str]]:
+    parts = re.split(r"(\d+)", level.casefold())
+    return not level.casefold().startswith(("<", "under")), [part.zfill(20) for part in parts]
+
+
+def _flags(text: pd.Series, name: str) -> pd.Series:
+    if (stray := text[~text.str.lower().isin(YES | NO)]).size:
+        raise Refusal(f"Column {name!r} holds yes or no, but also {_located(stray)}.")
+    return text.str.lower().isin(YES).astype("boolean")
+
+
+def _labels(text: pd.Series, counts: pd.Series) -> pd.Series:
+    """Spellings that differ only in case become the commonest of them."""
+    text = _without_point_zero(text)
+    words = text.str.lower()
+    if words.isin(YES - {"1"}).any() and words.isin(NO - {"0"}).any():
+        text = text.mask(words.isin(YES), "Yes").mask(words.isin(NO), "No")
+    commonest_first = text.loc[counts.sort_values(ascending=False, kind="stable").index]
+    return as_labels(commonest_first.groupby(commonest_first.str.lower()).transform("first"))
+
+
+def _without_point_zero(text: pd.Series) -> pd.Series:
+    """Whole numbers gain `.0` in some exports, but among codes such as 250.01 it has a meaning."""
+    whole = text.str.fullmatch(r"-?\d+(?:[.,]0+)?").all()
+    return text.str.replace(r"[.,]0+$", "", regex=True) if whole else text
+
+
+def _located(text: pd.Series) -> str:
+    shown = ", ".join(f"{value[:40]!r} (row {row})" for row, value in text.head(3).items())
+    return shown + (f" and {len(text) - 3:,} other values" if len(text) > 3 else "")

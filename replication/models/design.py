@@ -1,0 +1,108 @@
+"""From a table of predictors to a numeric matrix, with everything learned from training rows."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from replication.extracts.values import is_label
+from replication.models.splines import place_knots, spline_basis
+from replication.models.terms import (
+    CodeTerm,
+    IndicatorTerm,
+    NumberTerm,
+    Term,
+    level_positions,
+    levels_seen,
+)
+
+# A level's own mean outcome counts for half once it has this many rows.
+_PRIOR_ROWS = 20
+
+
+class Design(TransformerMixin, BaseEstimator):
+    """Imputes numbers by their median, with an indicator, and treats a missing label as a level.
+
+    Args:
+        labels: "one-hot" gives each level a column, and "reference" each level but the commonest.
+            The others give one column, for trees: the level's place as "listed", a "random"
+            integer, or its mean "outcome", shrunk towards the overall mean.
+        knots: 3, 4 or 5 gives each number a natural cubic spline; 0 leaves it straight.
+        scale: Standardise numbers. Yes/no columns always stay 0 or 1.
+        sparse_above: The number of columns past which the matrix is sparse.
+    """
+
+    def __init__(
+        self,
+        labels: Literal["one-hot", "reference", "listed", "random", "outcome"] = "one-hot",
+        knots: int = 0,
+        scale: bool = True,
+        sparse_above: float = 300,
+        random_state: int | None = 0,
+    ) -> None:
+        self.labels = labels
+        self.knots = knots
+        self.scale = scale
+        self.sparse_above = sparse_above
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: ArrayLike | None = None) -> Self:
+        rng = np.random.default_rng(self.random_state)
+        self.terms_: list[Term] = [
+            self._label_term(column, y, rng) if is_label(column) else self._number_term(column)
+            for _, column in X.items()
+        ]
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray | sparse.csr_matrix:
+        blocks = [term.encode(X[term.name]) for term in self.terms_]
+        if sum(block.shape[1] for block in blocks) > self.sparse_above:
+            return sparse.hstack([sparse.csr_matrix(block) for block in blocks], "csr")
+        return np.hstack([b if isinstance(b, np.ndarray) else b.toarray() for b in blocks])
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array([name for term in self.terms_ for name in term.columns], object)
+
+    @property
+    def variables_(self) -> list[str]:
+        """The variable behind each column."""
+        return [term.name for term in self.terms_ for _ in term.columns]
+
+    def _number_term(self, column: pd.Series) -> NumberTerm:
+        values = column.to_numpy(float)
+        known = values[~np.isnan(values)]
+        fill = float(np.median(known)) if len(known) else 0.0
+        knots = place_knots(known, self.knots) if self.knots else []
+        width = max(1, len(knots) - 1)
+        centre, scale = np.zeros(width), np.ones(width)
+        if self.scale and not ((known == 0) | (known == 1)).all():
+            basis = spline_basis(np.nan_to_num(values, nan=fill), knots)
+            centre, spread = basis.mean(axis=0), basis.std(axis=0)
+            scale = np.where(np.ptp(basis, axis=0) > 0, spread, 1.0)
+        return NumberTerm(
+            str(column.name), fill, len(known) < len(values), knots, centre.tolist(), scale.tolist()
+        )
+
+    def _label_term(self, column: pd.Series, y: ArrayLike | None, rng: np.random.Generator) -> Term:
+        name, levels = str(column.name), levels_seen(column)
+        position = level_positions(column, levels)
+        counts = np.bincount(position)
+        commonest = int(counts.argmax())
+        match self.labels:
+            case "one-hot":
+                return IndicatorTerm(name, levels)
+            case "reference":
+                return IndicatorTerm(name, levels[:commonest] + levels[commonest + 1 :])
+            case "outcome":
+                outcome = np.asarray(y, float)
+                totals = np.bincount(position, outcome) + _PRIOR_ROWS * outcome.mean()
+                means = totals / (counts + _PRIOR_ROWS)
+                return CodeTerm(name, levels, means.tolist(), float(outcome.mean()))
+            case "listed" | "random":
+                order = rng.permutation if self.labels == "random" else np.arange
+                codes = order(len(levels)).astype(float).tolist()
+                return CodeTerm(name, levels, codes, codes[commonest])
+        raise ValueError(f"Unknown coding of labels: {self.labels!r}")

@@ -1,0 +1,42 @@
+"""Numbers into groups, for models that take only categories."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from replication.extracts.values import is_flag, is_label
+
+
+class Groups(TransformerMixin, BaseEstimator):
+    """Cuts each number at its given `edges`, or else at quantiles of the training rows.
+
+    A value on an edge belongs to the group above. Labels and yes/no columns pass unchanged.
+    """
+
+    def __init__(self, edges: dict[str, list[float]] | None = None, n_groups: int = 5) -> None:
+        self.edges = edges
+        self.n_groups = n_groups
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        self.edges_ = {
+            name: (self.edges or {}).get(name) or self._quantile_edges(column.dropna().to_numpy())
+            for name, column in X.items()
+            if not is_label(column) and not is_flag(column)
+        }
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        grouped = X.copy()
+        for name, edges in self.edges_.items():
+            group = np.where(X[name].isna(), -1, np.searchsorted(edges, X[name], side="right"))
+            grouped[name] = pd.Categorical.from_codes(group, range(len(edges) + 1))
+        return grouped
+
+    def _quantile_edges(self, values: np.ndarray) -> list[float]:
+        # Cutting just above each quantile keeps "none" apart from "some" in a count of mostly zeros.
+        distinct = np.unique(values)
+        quantiles = np.quantile(values, np.arange(1, self.n_groups) / self.n_groups)
+        above = np.searchsorted(distinct, quantiles, side="right")
+        return np.unique(distinct[np.minimum(above, len(distinct) - 1)]).tolist()

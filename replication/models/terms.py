@@ -1,0 +1,85 @@
+"""How one variable becomes columns of a design matrix. A term is plain data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from replication.models.splines import spline_basis
+
+
+@dataclass(frozen=True)
+class NumberTerm:
+    """A missing value becomes `fill`, with an indicator column if training had any."""
+
+    name: str
+    fill: float
+    marks_missing: bool
+    knots: list[float]
+    centre: list[float]
+    scale: list[float]
+
+    @property
+    def columns(self) -> list[str]:
+        bends = [self.name + "'" * order for order in range(len(self.centre))]
+        return bends + [f"{self.name} missing"] * self.marks_missing
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        values = column.to_numpy(float)
+        missing = np.isnan(values)
+        basis = spline_basis(np.where(missing, self.fill, values), self.knots)
+        scaled = (basis - self.centre) / self.scale
+        return np.column_stack([scaled, missing]) if self.marks_missing else scaled
+
+
+@dataclass(frozen=True)
+class IndicatorTerm:
+    """One column for each of `levels`, where None is missing. Any other level is all zeros."""
+
+    name: str
+    levels: list[str | None]
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"{self.name} = {'missing' if level is None else level}" for level in self.levels]
+
+    def encode(self, column: pd.Series) -> sparse.coo_matrix:
+        position = level_positions(column, self.levels)
+        rows = np.flatnonzero(position >= 0)
+        shape = (len(column), len(self.levels))
+        return sparse.coo_matrix((np.ones(len(rows)), (rows, position[rows])), shape)
+
+
+@dataclass(frozen=True)
+class CodeTerm:
+    """One column that holds each level's code, and `unseen` for a level new since training."""
+
+    name: str
+    levels: list[str | None]
+    codes: list[float]
+    unseen: float
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.name]
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        return np.array([*self.codes, self.unseen])[level_positions(column, self.levels), None]
+
+
+Term = NumberTerm | IndicatorTerm | CodeTerm
+
+
+def levels_seen(column: pd.Series) -> list[str | None]:
+    labels = column.astype("category").array
+    names = [*map(str, labels.categories), None]
+    seen = np.bincount(labels.codes.astype(int) % len(names), minlength=len(names))
+    return [name for name, count in zip(names, seen, strict=True) if count]
+
+
+def level_positions(column: pd.Series, levels: list[str | None]) -> np.ndarray:
+    """Each row's place in `levels`, or -1."""
+    labels = column.astype("category").array
+    place = {level: position for position, level in enumerate(levels)}
+    return np.array([place.get(n, -1) for n in [*map(str, labels.categories), None]])[labels.codes]
