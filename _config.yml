@@ -1,0 +1,25 @@
+title: Replication
+author: the replication project
+copyright: "2027"
+only_build_toc_files: true
+
+execute:
+  execute_notebooks: "off"  # papermill has run them
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist]
+
+sphinx:
+  config:
+    # Nothing but the rendered pages is published, and they work from disk.
+    html_copy_source: false
+    html_show_search_summary: false
+    html_show_copyright: false
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    html_theme_options:
+      use_download_button: false
+      navbar_persistent: []
+      logo:
+        text: Replication
+      footer_content_items: []

@@ -1,0 +1,19 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The studies
+    chapters:
+      - file: notebooks/arthroplasty
+        title: Arthroplasty
+      - file: notebooks/lumbar
+        title: Lumbar fusion
+  - caption: The evidence
+    chapters:
+      - file: book/open-data
+      - file: book/methods
+  - caption: Manual
+    chapters:
+      - file: book/commands
+      - file: book/mapping
+      - file: book/privacy
+      - file: book/contributing

@@ -48,7 +48,9 @@ def contrasts(X: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).set_index(columns[:3])
 
 
-def partial_dependence(model: Any, X: pd.DataFrame, variable: str, values: Sequence[Any]) -> np.ndarray:
+def partial_dependence(
+    model: Any, X: pd.DataFrame, variable: str, values: Sequence[Any]
+) -> np.ndarray:
     """The mean prediction with `variable` set to each value for everyone (Friedman, 2001)."""
     stacked = X.iloc[np.tile(np.arange(len(X)), len(values))].reset_index(drop=True)
     stacked[variable] = pd.Series(values, dtype=X[variable].dtype).array.repeat(len(X))

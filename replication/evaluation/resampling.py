@@ -32,6 +32,10 @@ class Validation:
     seconds: dict[str, float]
     findings: dict[str, list[Any]]
 
+    def __add__(self, other: "Validation") -> "Validation":
+        predictions = pd.concat([self.predictions, other.predictions], ignore_index=True)
+        return Validation(predictions, self.seconds | other.seconds, self.findings | other.findings)
+
     def only(self, *models: str) -> pd.DataFrame:
         return pd.concat([self.predictions[self.predictions["model"] == name] for name in models])
 

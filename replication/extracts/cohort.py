@@ -47,6 +47,9 @@ class Cohort:
     def y(self) -> pd.Series:
         return self.outcomes.iloc[:, 0]
 
+    def using(self, predictors: Sequence[str]) -> Self:
+        return replace(self, X=self.X[list(predictors)])
+
     def keep(self, rows: pd.Series, reason: str) -> Self:
         """The cohort without the other rows, which are counted under `reason`."""
         parts = {
@@ -107,7 +110,9 @@ def assemble(
     return Cohort(
         X=X.drop(columns=uninformative),
         outcomes=outcomes,
-        patient=_patient_numbers(columns[mapping.patient] if mapping.patient else X.index.to_series()),
+        patient=_patient_numbers(
+            columns[mapping.patient] if mapping.patient else X.index.to_series()
+        ),
         site=columns[mapping.site] if mapping.site else None,
         date=columns[mapping.date] if mapping.date else None,
         subgroups=pd.DataFrame({name: as_labels(columns[name]) for name in mapping.subgroups}),

@@ -56,11 +56,15 @@ def read_delimited(content: bytes) -> pd.DataFrame:
         table = pa.csv.read_csv(
             pa.py_buffer(body),
             pa.csv.ReadOptions(
-                column_names=slots, skip_rows=_lines_before(lines, separator, position),
-                use_threads=False, block_size=1 << 24,
+                column_names=slots,
+                skip_rows=_lines_before(lines, separator, position),
+                use_threads=False,
+                block_size=1 << 24,
             ),
             pa.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False,
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
                 invalid_row_handler=note_ragged,
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(slots, pa.string())),

@@ -37,7 +37,7 @@ class Expression:
 
     def evaluate(self, inputs: pd.DataFrame) -> pd.Series:
         """`inputs` holds `columns`. Numbers come back as floats, and 1/0 as missing."""
-        plain = {c: "str" for c in inputs.select_dtypes("category")}
+        plain = dict.fromkeys(inputs.select_dtypes("category"), "str")
         with duckdb.connect(config=_LOCKED) as connection:
             try:
                 rows = connection.from_df(inputs.astype(plain))
@@ -63,8 +63,10 @@ def parse_expression(sql: str, place: str) -> Expression:
         raise _refusal(place, parsed["error_message"])
     select, template = (tree["statements"][0]["node"] for tree in (parsed, bare))
     items = select.get("select_list", [])
-    if len(parsed["statements"]) > 1 or len(items) != 1 or select | {"select_list": 0} != (
-        template | {"select_list": 0}
+    if (
+        len(parsed["statements"]) > 1
+        or len(items) != 1
+        or select | {"select_list": 0} != (template | {"select_list": 0})
     ):
         raise _refusal(place, "write a single expression, with no clause or second statement")
 

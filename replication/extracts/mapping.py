@@ -30,7 +30,9 @@ class Section(BaseModel):
             return given
         known = cls.model_fields
         if unknown := [key for key in given if key not in known]:
-            raise ValueError(" ".join(f"{k!r} is not a key. {suggestion(k, known)}" for k in unknown))
+            raise ValueError(
+                " ".join(f"{k!r} is not a key. {suggestion(k, known)}" for k in unknown)
+            )
         return {key: value for key, value in given.items() if value != ""}
 
 

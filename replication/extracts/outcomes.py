@@ -43,5 +43,7 @@ def is_among(column: pd.Series, values: list[str]) -> pd.Series:
     keys = levels.map(level_key)
     for value in values:
         if level_key(value) not in keys:
-            raise Refusal(f"Column {column.name!r} never holds {value!r}. {suggestion(value, levels)}")
+            raise Refusal(
+                f"Column {column.name!r} never holds {value!r}. {suggestion(value, levels)}"
+            )
     return labels.isin(levels[keys.isin(map(level_key, values))])

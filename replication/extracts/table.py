@@ -82,7 +82,9 @@ class Table:
         if key not in self._derived:
             return set()
         direct = self._expression(key).columns
-        return {name_key(c) for c in direct}.union(*(self.sources(c, (*trail, key)) for c in direct))
+        return {name_key(c) for c in direct}.union(
+            *(self.sources(c, (*trail, key)) for c in direct)
+        )
 
     def _expression(self, key: str) -> Expression:
         name = self._derived[key]
@@ -106,7 +108,9 @@ class Table:
             known = [*map(str.strip, self.cells.columns), *self.mapping.derive]
             raise Refusal(f"The file has no column {name!r}. {suggestion(name, known)}")
         if len(positions) > 1:
-            raise Refusal(f"The file has {len(positions)} columns named {name!r}. Rename all but one.")
+            raise Refusal(
+                f"The file has {len(positions)} columns named {name!r}. Rename all but one."
+            )
         cells = self.cells.iloc[:, positions[0]]
         return self.reader.read(cells, name, self.kinds.get(name_key(name)))
 

@@ -32,7 +32,9 @@ class ColumnReader:
         # Each spelling is read once, under the number of the first row that has it.
         codes, spellings = pd.factorize(cells)
         first_rows = cells.index[np.flatnonzero(~pd.Series(codes).duplicated())]
-        text = pd.Series(spellings, first_rows).str.replace(r"[\s\xa0]+", " ", regex=True).str.strip()
+        text = (
+            pd.Series(spellings, first_rows).str.replace(r"[\s\xa0]+", " ", regex=True).str.strip()
+        )
         counts = pd.Series(np.bincount(codes), first_rows)
         present = ~self._is_missing(text)
         text, counts = text[present], counts[present]

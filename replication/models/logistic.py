@@ -37,7 +37,9 @@ def fit_logistic(
             break
         for _ in range(40):
             linear = X @ (coef + step) + offset
-            if (trial := deviance(y, linear) + RIDGE * (coef + step) @ (coef + step)) <= loss + 1e-9:
+            if (
+                trial := deviance(y, linear) + RIDGE * (coef + step) @ (coef + step)
+            ) <= loss + 1e-9:
                 break
             step /= 2
         coef, loss = coef + step, trial

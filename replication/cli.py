@@ -1,0 +1,104 @@
+"""Arguments in, messages out. Commands import what they need, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from replication.errors import Refusal
+
+app = typer.Typer(
+    help="Replicate clinical prediction studies, on synthetic patients or your own.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="arthroplasty or lumbar.")]
+Data = Annotated[Path, typer.Option(metavar="FILE", help="Your extract.")]
+MappingFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Which columns play which part (YAML).")
+]
+Profile = Annotated[
+    str, typer.Option(metavar="quick|paper", help="paper has the papers' own settings.")
+]
+OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="Where report/ and private/ go.")]
+OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")]
+
+
+def _use_cores(jobs: int | None) -> None:
+    # joblib reads this, here and in the notebooks' kernels.
+    if jobs:
+        os.environ["LOKY_MAX_CPU_COUNT"] = str(jobs)
+
+
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", callback=_use_cores, help="Cores to use. [default: all]"),
+]
+
+
+@app.command()
+def build(
+    profile: Profile = "quick",
+    open_data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Rerun the open data sets in this folder.")
+    ] = None,
+    out: OutFolder = Path("_build"),
+    jobs: Jobs = None,
+) -> None:
+    """Run every study on its synthetic cohort, and render the book."""
+    from replication.runner.commands import build_book
+
+    typer.echo(f"The book is at {build_book(profile, open_data, out)}")
+
+
+@app.command()
+def run(
+    study: StudyName,
+    out: OutFolder,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your extract. [default: synthetic]")
+    ] = None,
+    mapping: MappingFile = None,
+    profile: Profile = "quick",
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Run one study, and render its report."""
+    from replication.runner.commands import run_study
+
+    files = {"data": data, "mapping": mapping}
+    answer, report = run_study(study, files, profile, settings or [], out)
+    typer.echo(f"{answer}\nThe report is at {report}")
+
+
+@app.command()
+def sample(study: StudyName, out: OutFile) -> None:
+    """Write a study's synthetic extract, as an example of its layout."""
+    from replication.runner.files import write_sample
+
+    typer.echo(f"Wrote {write_sample(study, out):,} synthetic rows to {out}")
+
+
+@app.command()
+def check(study: StudyName, data: Data, mapping: MappingFile = None) -> None:
+    """Show how an extract is read, and every problem with it, without fitting."""
+    from replication.runner.checking import check_extract
+
+    typer.echo(check_extract(study, data, mapping))
+
+
+def main() -> None:
+    # So that `kill` cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except (Refusal, OSError) as error:
+        sys.exit(f"Error: {error}")

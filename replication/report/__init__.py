@@ -1,0 +1,1 @@
+"""Figures, tables, the ledger and small-cell suppression."""

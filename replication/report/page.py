@@ -1,0 +1,73 @@
+"""Pieces of a page. All text is escaped here, so that a user's labels can never become markup."""
+
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from replication.evaluation.intervals import Estimate
+
+HIDDEN = "hidden"
+
+
+@dataclass(frozen=True)
+class Html:
+    markup: str = ""
+
+    def __add__(self, other: "Html") -> "Html":
+        return Html(self.markup + other.markup)
+
+    def __repr__(self) -> str:
+        return ""
+
+    def _repr_html_(self) -> str | None:
+        return self.markup or None
+
+
+def prose(*sentences: str, style: str = "finding") -> Html:
+    text = " ".join(filter(None, sentences))
+    return Html(f'<p class="{style}">{escape(text)}</p>') if text else Html()
+
+
+def table(frame: pd.DataFrame, caption: str, note: str = "") -> Html:
+    """`frame` holds text. Its first column heads the rows."""
+
+    def cell(text: str, tag: str) -> str:
+        indent = ' class="level"' if text.startswith("  ") else ""
+        return f"<{tag}{indent}>{escape(text.strip())}</{tag}>"
+
+    def row(cells: list[str], tag: str) -> str:
+        return f"<tr>{cell(cells[0], 'th')}{''.join(cell(text, tag) for text in cells[1:])}</tr>"
+
+    body = "".join(row(cells, "td") for cells in frame.fillna("").astype(str).to_numpy().tolist())
+    head = row(list(map(str, frame.columns)), "th")
+    return Html(
+        f'<div class="result" tabindex="0"><table><caption>{escape(caption)}</caption>'
+        f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
+    ) + prose(note, style="footnote")
+
+
+def folded(summary: str, content: Html) -> Html:
+    return Html(
+        f'<details class="more"><summary>{escape(summary)}</summary>{content.markup}</details>'
+    )
+
+
+def number(value: float, digits: int = 3, signed: bool = False) -> str:
+    if np.isnan(value):
+        return "–"
+    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+
+
+def interval(estimate: Estimate, digits: int = 3, signed: bool = False) -> str:
+    value, low, high = (number(part, digits, signed) for part in estimate)
+    return value if np.isnan(estimate.low) else f"{value} ({low}\u00a0to\u00a0{high})"
+
+
+def listing(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

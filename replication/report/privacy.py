@@ -1,0 +1,46 @@
+"""Small-cell suppression, and CSV files that a spreadsheet cannot run."""
+
+from pathlib import Path
+
+import pandas as pd
+
+DEFAULT_MIN_CELL = 11
+
+
+def is_small(count: float, min_cell: int) -> bool:
+    return 0 < count < min_cell
+
+
+def cells_to_hide(counts: pd.Series, min_cell: int) -> pd.Series:
+    """Which of some counts to hide, where a reader knows their total.
+
+    Small counts go, and then the next smallest, until at least two are hidden, they add up to
+    `min_cell`, and not all of them are 3 or less (California's de-identification guidelines).
+    """
+    hidden = (counts > 0) & (counts < min_cell)
+    for position in counts.to_numpy().argsort(kind="stable"):
+        gone = counts[hidden]
+        if gone.empty or (len(gone) > 1 and gone.sum() >= min_cell and gone.max() > 3):
+            break
+        hidden.iloc[position] = counts.iloc[position] > 0
+    return hidden
+
+
+def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = "%.6g") -> None:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+
+    def inert(text: pd.Series) -> pd.Series:
+        text = text.astype("str")
+        formula = text.str.match(r"\s*[-=+@]|[\t\r]") & ~text.str.fullmatch(
+            r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*"
+        )
+        return text.mask(formula, "'" + text)
+
+    columns = [c if pd.api.types.is_numeric_dtype(c) else inert(c) for _, c in frame.items()]
+    pd.concat(columns, axis="columns").to_csv(
+        path,
+        header=list(inert(frame.columns.to_series())),
+        index=False,
+        float_format=float_format,
+        lineterminator="\n",
+    )

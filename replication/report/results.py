@@ -1,0 +1,60 @@
+"""The results table: every number that a page, a verdict or a CSV shows passes through it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from replication.evaluation.intervals import Estimate
+
+KEYS = [
+    "study", "cohort", "outcome", "method", "model", "split", "subgroup", "landmark", "horizon",
+    "metric",
+]  # fmt: skip
+COLUMNS = [*KEYS, *Estimate._fields]
+
+
+class Results:
+    """Rows arrive with an optional `support`: the smallest count of patients behind the value.
+
+    A value on fewer than `min_cell` patients is blanked on arrival, so nothing later can show it.
+    """
+
+    def __init__(self, min_cell: int, **defaults: str) -> None:
+        self.min_cell = min_cell
+        self.defaults = defaults
+        self.frame = pd.DataFrame(columns=[*COLUMNS, "hidden"])
+
+    def record(self, rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:
+        """Adds rows, in place of any with the same keys, and returns them as they may be shown."""
+        rows = rows.assign(**{k: v for k, v in self.defaults.items() if k not in rows} | keys)
+        support = rows.get("support", pd.Series(0, rows.index))
+        rows = rows.reindex(columns=COLUMNS).assign(
+            hidden=(support > 0) & (support < self.min_cell)
+        )
+        rows.loc[rows["hidden"], list(Estimate._fields)] = np.nan
+        rows = rows.astype(
+            {"landmark": "Int64", "horizon": "Int64", "subgroup": "str", "split": "str"}
+        )
+        both = pd.concat([self.frame, rows], ignore_index=True) if len(self.frame) else rows
+        self.frame = both.drop_duplicates(KEYS, keep="last")
+        return rows.reset_index(drop=True)
+
+    def estimate(self, **keys: Any) -> Estimate:
+        return estimate(self.frame, **keys)
+
+
+def select(rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:
+    """A key matches a value, any of a list, or None for empty."""
+    for key, wanted in keys.items():
+        choices = wanted if isinstance(wanted, list | tuple) else [wanted]
+        rows = rows[rows[key].isna() if wanted is None else rows[key].isin(choices)]
+    return rows
+
+
+def estimate(rows: pd.DataFrame, **keys: Any) -> Estimate:
+    """The one row that matches: for the whole cohort, unless a subgroup is named."""
+    found = select(rows, **{"subgroup": None} | keys)
+    if len(found) != 1:
+        raise LookupError(f"{len(found)} results match {keys}")
+    return Estimate(*map(float, found[list(Estimate._fields)].iloc[0]))

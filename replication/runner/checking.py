@@ -1,0 +1,53 @@
+"""`check`: how an extract was read. It prints exact counts, for the analyst's eyes only."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from replication.extracts.cohort import Cohort
+from replication.extracts.values import is_flag, is_label
+from replication.studies.study import find_study
+
+
+def check_extract(study: str, data: Path, mapping: Path | None) -> str:
+    cohort = find_study(study).read(data, mapping)
+    notes = [note.text + ("" if note.rows is None else f": {note.rows:,}") for note in cohort.notes]
+    sections = [
+        _flow(cohort),
+        _columns("Outcome", cohort.outcomes),
+        _columns("Predictor", cohort.X),
+        notes,
+    ]
+    return "\n\n".join(
+        "\n".join(lines) for lines in [*filter(None, sections), ["No problems found."]]
+    )
+
+
+def _flow(cohort: Cohort) -> list[str]:
+    lines = [f"Rows in the file: {len(cohort) + sum(cohort.excluded.values()):,}"]
+    lines += [f"  {reason}: {count:,}" for reason, count in cohort.excluded.items()]
+    lines.append(f"Rows to analyse: {len(cohort):,}, of {cohort.patient.nunique():,} patients")
+    if cohort.site is not None:
+        lines.append(f"Hospitals: {cohort.site.nunique():,}")
+    if cohort.date is not None and cohort.date.notna().any():
+        lines.append(f"Dates: {cohort.date.min():%d %b %Y} to {cohort.date.max():%d %b %Y}")
+    return lines
+
+
+def _columns(heading: str, columns: pd.DataFrame) -> list[str]:
+    rows = [(heading, "Missing", "Read as")]
+    rows += [
+        (name, f"{column.isna().sum():,}", _reading(column)) for name, column in columns.items()
+    ]
+    width = max(len(name) for name, _, _ in rows)
+    return [f"{name:<{width}}  {missing:>9}  {reading}" for name, missing, reading in rows]
+
+
+def _reading(column: pd.Series) -> str:
+    if is_label(column):
+        counts = column.value_counts()
+        commonest = ", ".join(f"{level} ({count:,})" for level, count in counts.head(4).items())
+        return f"{len(counts):,} levels: {commonest}{', ...' * (len(counts) > 4)}"
+    if is_flag(column):
+        return f"yes/no: {column.sum():,.0f} yes ({column.mean():.1%})"
+    return f"numbers from {column.min():g} to {column.max():g}, mean {column.mean():.4g}"

@@ -1,0 +1,116 @@
+"""One study on one cohort: checking it, running it, and reading back what it found."""
+
+import hashlib
+import json
+import platform
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.report.chapter import Settings
+from replication.runner.execution import execute
+from replication.runner.parameters import RESERVED, declared
+from replication.studies.open_data import open_data_sets
+from replication.studies.study import find_study
+
+AGGREGATES = ("results.csv", "ledger.csv", "summary.json")
+LIBRARIES = (
+    "replication",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "imbalanced-learn",
+    "duckdb",
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A job's aggregates, from this run or stored from an earlier one."""
+
+    folder: Path
+    summary: dict[str, Any]
+    results: pd.DataFrame
+    ledger: pd.DataFrame
+    stored: bool
+
+    @classmethod
+    def read(cls, folder: Path, stored: bool = False) -> Self:
+        def table(name: str, **types: str) -> pd.DataFrame:
+            return pd.read_csv(folder / name, dtype=types, keep_default_na=False, na_values=[""])
+
+        ledger = table("ledger.csv", published="str", verdict="str")
+        if stored:
+            ledger["claim"] += " [stored]"
+        results = table("results.csv", subgroup="str", landmark="Int64", horizon="Int64")
+        summary = json.loads((folder / "summary.json").read_text("utf-8"))
+        return cls(folder, summary, results, ledger, stored)
+
+
+@dataclass(frozen=True)
+class Job:
+    study: str
+    settings: dict[str, Any]
+    files: dict[str, Path] = field(default_factory=dict)
+    open_data: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.open_data or self.study
+
+    def check(self) -> None:
+        """Refuses bad input in seconds, before any kernel starts."""
+        common = {k: v for k, v in self.settings.items() if k in Settings.model_fields}
+        find_study(self.study).open(self.files.get("data"), self.files.get("mapping"), **common)
+
+    def run(self, folder: Path) -> Findings:
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = {name: str(path.resolve()) for name, path in (self.files | {"out": folder}).items()}
+        execute(
+            self.study, self.settings | paths | {"open_data": self.open_data}, folder, self.name
+        )
+        path = folder / "summary.json"
+        summary = json.loads(path.read_text("utf-8")) | self._provenance()
+        path.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+        return Findings.read(folder)
+
+    def _provenance(self) -> dict[str, Any]:
+        defaults, _ = declared(self.study)
+        parameters = {k: v for k, v in (defaults | self.settings).items() if k not in RESERVED}
+        return {
+            "study": self.study,
+            "parameters": parameters,
+            "sha256": {name: _digest(path) for name, path in self.files.items()},
+            "versions": _versions(),
+        }
+
+
+def open_data_jobs(folder: Path, profile: str) -> list[Job]:
+    """A job for each open data set that the folder has."""
+    known = open_data_sets().values()
+    found = [data for data in known if (folder / data.file).is_file()]
+    if not found:
+        expected = ", ".join(data.file for data in known)
+        raise Refusal(f"{folder} holds none of the open data sets. Expected any of: {expected}.")
+    return [
+        Job(d.study, {"profile": profile}, {"data": folder / d.file, "mapping": d.mapping}, d.name)
+        for d in found
+    ]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _versions() -> dict[str, str]:
+    # XGBoost's distribution has another name on each platform.
+    import xgboost
+
+    libraries = {name: version(name) for name in LIBRARIES}
+    return {"python": platform.python_version(), **libraries, "xgboost": xgboost.__version__}

@@ -1,0 +1,61 @@
+"""From an executed notebook to what is published or committed."""
+
+import nbformat
+from nbformat import NotebookNode
+
+HEADLINE = "nbval-check-output"
+# A cell's output opens the page.
+ANSWER = "answer"
+# A cell speaks of the simulated cohort or audits the paper, so a report on real data drops it.
+SYNTHETIC_ONLY = "synthetic-only"
+
+
+def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
+    """A chapter of the book or, given a `title`, a report on real data with its code folded."""
+    dropped = {"injected-parameters", *([SYNTHETIC_ONLY] if title else [])}
+    cells = [_cleaned(cell) for cell in executed.cells if not dropped & set(_tags(cell))]
+    opening = []
+    for cell in cells:
+        if cell.cell_type != "code":
+            continue
+        # Warnings name paths of the machine that ran the study.
+        cell.outputs = [o for o in cell.outputs if o.get("name") != "stderr" and not _is_blank(o)]
+        if ANSWER in _tags(cell):
+            opening += cell.outputs
+            cell.outputs = []
+        if title and "remove-input" not in _tags(cell):
+            cell.metadata["tags"] = [*_tags(cell), "hide-input"]
+    if title:
+        cells[0].source = f"# {title}"
+    cells.insert(1, nbformat.v4.new_code_cell(outputs=opening, metadata={"tags": ["remove-input"]}))
+    return _notebook(cells)
+
+
+def with_headlines_only(executed: NotebookNode) -> NotebookNode:
+    cells = [_cleaned(cell) for cell in executed.cells if "injected-parameters" not in _tags(cell)]
+    for count, cell in enumerate((c for c in cells if c.cell_type == "code"), start=1):
+        # nbval takes a cell without a count for one that was never run, and skips its outputs.
+        cell.execution_count = count if HEADLINE in _tags(cell) else None
+        cell.outputs = cell.outputs if HEADLINE in _tags(cell) else []
+    return _notebook(cells)
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
+
+
+def _is_blank(output: NotebookNode) -> bool:
+    return "data" in output and not any(output.data.values())
+
+
+def _cleaned(cell: NotebookNode) -> NotebookNode:
+    """A copy without papermill's timings."""
+    return nbformat.from_dict({**cell, "metadata": {"tags": _tags(cell)} if _tags(cell) else {}})
+
+
+def _notebook(cells: list[NotebookNode]) -> NotebookNode:
+    metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "python3"},
+    }
+    return nbformat.v4.new_notebook(cells=cells, metadata=metadata)

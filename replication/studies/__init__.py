@@ -1,0 +1,1 @@
+"""One folder a paper: its variables, its simulator and its audit."""

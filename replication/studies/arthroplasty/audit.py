@@ -1,0 +1,99 @@
+"""The paper's results, checked against its own figures and against ours."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from replication.evaluation.comparison import Comparison
+from replication.evaluation.importance import variables_reaching
+from replication.evaluation.intervals import Estimate, fold_interval
+from replication.evaluation.metrics import Confusion
+from replication.report.chapter import Chapter
+from replication.report.ledger import Entry, recomputed, simulated, tested, through_rounding
+from replication.report.names import metric_name, model_name
+from replication.report.page import capital
+from replication.report.published import published
+from replication.studies.arthroplasty.variables import LABELS
+
+PAPER = published("arthroplasty")
+
+
+def audit(chapter: Chapter, best: Comparison, importances: list[pd.Series]) -> list[Entry]:
+    if chapter.synthetic:
+        return [*arithmetic(), *_table2(chapter), *_importance(chapter, importances)]
+    claim = f"{PAPER['conclusion']}, in {chapter.source.title} (difference in AUROC)"
+    return [tested(claim, "Conclusion", best, {"equivalent", "worse"}, chapter.source.basis)]
+
+
+def arithmetic() -> Iterator[Entry]:
+    flow, table1, table2 = PAPER["flow"], PAPER["table1"], PAPER["table2"]
+    complete = flow["registered"] - flow["incomplete"]
+    yield recomputed("Complete cases", "Figure 1", flow["analysed"], complete)
+    for name in ("stay_days > 2", "anticoagulants"):
+        facts = table1["variables"][name]
+        percent = 100 * facts["count"] / table1["rows"]
+        yield recomputed(f"{LABELS[name]}, %", "Table 1", facts["percent"], percent)
+
+    readings = {
+        "f1": "F1, read as the event's",
+        "f1_macro": "F1, read as macro F1",
+        "accuracy": "accuracy",
+    }
+    for model, printed in table2.items():
+        for metric, reading in readings.items():
+            rates = printed["sensitivity"], printed["specificity"]
+            implied = through_rounding(partial(_implied, metric), *rates)
+            claim = f"{capital(model_name(model))}: {reading}, from its sensitivity and specificity"
+            yield recomputed(claim, "Table 2", printed[metric.removesuffix("_macro")], implied)
+
+    counts = Confusion(**PAPER["baseline"]["counts"])
+    claim = "Logistic regression: {}, from its four counts"
+    yield recomputed(
+        claim.format("patients"), "Methods", PAPER["baseline"]["patients"], sum(counts)
+    )
+    for metric in ("accuracy", "sensitivity", "specificity", "f1"):
+        value = getattr(counts, metric)
+        yield recomputed(
+            claim.format(metric_name(metric)), "Table 2", table2["logistic"][metric], value
+        )
+
+    for model, quoted in PAPER["results_text"].items():
+        for metric, printed in quoted.items():
+            claim = (
+                f"{capital(model_name(model))}: {metric_name(metric)} in the text, against Table 2"
+            )
+            yield recomputed(claim, "Results", printed, float(table2[model][metric]))
+
+
+def _implied(metric: str, sensitivity: float, specificity: float) -> float:
+    rate = PAPER["table1"]["variables"]["stay_days > 2"]["count"] / PAPER["table1"]["rows"]
+    tp, tn = rate * sensitivity, (1 - rate) * specificity
+    return getattr(Confusion(tp=tp, fp=1 - rate - tn, fn=rate - tp, tn=tn), metric)
+
+
+def _table2(chapter: Chapter) -> Iterator[Entry]:
+    for model, printed in PAPER["table2"].items():
+        for metric, value in printed.items():
+            # The arithmetic shows which F1 each row holds, so like is compared with like.
+            ours = "f1_macro" if metric == "f1" and model != "logistic" else metric
+            yield simulated(
+                f"{capital(model_name(model))}: {metric_name(ours)}",
+                "Table 2",
+                value,
+                chapter.results.estimate(method="published", model=model, metric=ours),
+                tuned=(model, metric) == ("logistic", "auroc"),
+            )
+
+
+def _importance(chapter: Chapter, importances: list[pd.Series]) -> Iterator[Entry]:
+    printed = PAPER["importance"]
+    ours = partial(chapter.results.estimate, method="published")
+    for name, share in printed["shares"].items():
+        estimate = ours(model="random_forest", metric=f"importance:{name}")
+        yield simulated(f"Share of importance: {LABELS[name]}", "Results", share, estimate)
+    needed: Estimate = fold_interval([len(variables_reaching(fold, 0.95)) for fold in importances])
+    claim = "Variables that reach 95% of importance"
+    yield simulated(claim, "Results", printed["variables_reaching_95"], needed)
+    refit = ours(model="random_forest_top_variables", metric="auroc")
+    yield simulated("Random forest on those: AUROC", "Results", printed["refit_auroc"], refit)

@@ -1,0 +1,90 @@
+"""The paper's results, checked against its own figures and against ours."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from replication.evaluation.comparison import Comparison
+from replication.evaluation.intervals import Estimate
+from replication.report import page
+from replication.report.chapter import Chapter
+from replication.report.ledger import Entry, recomputed, simulated, tested
+from replication.report.names import metric_name, model_name
+from replication.report.published import published
+from replication.studies.lumbar.variables import CONDITIONS, LABELS, OUTCOME
+
+PAPER = published("lumbar")
+# The simulator was fitted to the first two. Gradient boosting at XGBoost's settings is all but
+# the same model, so its AUROC follows from them.
+TUNED = {("logistic", "auroc"), ("xgboost", "auroc"), ("gradient_boosting", "auroc")}
+
+
+def audit(chapter: Chapter, comparisons: list[Comparison]) -> list[Entry]:
+    if chapter.synthetic:
+        return [*arithmetic(), _comorbidities(chapter), *_table3(chapter), *_table4(chapter)]
+    boosting = next(c for c in comparisons if c.model == "xgboost")
+    claim = f"{PAPER['conclusion']}, in {chapter.source.title} (difference in AUROC)"
+    return [tested(claim, "Conclusion", boosting, {"better"}, chapter.source.basis)]
+
+
+def arithmetic() -> Iterator[Entry]:
+    n, table1 = PAPER["table1"]["rows"], PAPER["table1"]["variables"]
+    for name in ("race", "ethnicity", "insurance"):
+        total = sum(table1[name]["levels"].values())
+        yield recomputed(f"Patients, from the levels of {name}", "Table 1", n, total)
+    flags = sum(table1[name]["count"] for name in CONDITIONS if name in table1)
+    claim = "Mean number of comorbidities, from the 15 listed"
+    yield recomputed(claim, "Table 1", table1["comorbidities"]["mean"], flags / n)
+    for name, facts in PAPER["table2"]["variables"].items():
+        yield recomputed(
+            f"{LABELS[name]}, %", "Table 2", facts["percent"], 100 * facts["count"] / n
+        )
+
+    binary = PAPER["table4"]["binary"]
+    by_size = sorted(binary, key=lambda name: -abs(binary[name]["change"]))
+    for name, facts in binary.items():
+        claim = f"Rank of {LABELS[name].lower()}, by the size of its printed change"
+        yield recomputed(claim, "Table 4", facts["ranks"][0], by_size.index(name) + 1)
+
+
+def brier_finding(chapter: Chapter, models: list[str]) -> page.Html:
+    """Sets each Brier score against that of giving everyone the event rate."""
+    rate = chapter.cohort.y.mean()
+    score = partial(chapter.results.estimate, method="published", metric="brier")
+    worse = [model_name(m) for m in models if score(model=m).value > rate * (1 - rate)]
+    theirs = PAPER["table2"]["variables"][OUTCOME]["count"] / PAPER["table2"]["rows"]
+    printed = [
+        model_name(m) for m, row in PAPER["table3"].items() if row["brier"] > theirs * (1 - theirs)
+    ]
+    return page.prose(
+        f"Giving every patient the event rate scores a Brier of {rate * (1 - rate):.3f} here.",
+        f"Worse than that: {page.listing(worse)}." if worse else "Every model does better.",
+        f"In the paper it would score {theirs * (1 - theirs):.3f}, which beats {page.listing(printed)}.",
+    )
+
+
+def _comorbidities(chapter: Chapter) -> Entry:
+    counts = chapter.cohort.X["comorbidities"]
+    ours = Estimate.wald(counts.mean(), counts.std() / np.sqrt(len(counts)))
+    printed = PAPER["table1"]["variables"]["comorbidities"]["mean"]
+    return simulated("Mean number of comorbidities", "Table 1", printed, ours)
+
+
+def _table3(chapter: Chapter) -> Iterator[Entry]:
+    for model, printed in PAPER["table3"].items():
+        for metric, value in printed.items():
+            claim = f"{page.capital(model_name(model))}: {metric_name(metric)}"
+            ours = chapter.results.estimate(method="published", model=model, metric=metric)
+            yield simulated(claim, "Table 3", value, ours, tuned=(model, metric) in TUNED)
+
+
+def _table4(chapter: Chapter) -> Iterator[Entry]:
+    for section, variables in PAPER["table4"].items():
+        for name, facts in variables.items():
+            key, label = (
+                (f"insurance={name}", name) if section == "insurance" else (name, LABELS[name])
+            )
+            metric = f"risk_change:{key}".lower()
+            ours = chapter.results.estimate(method="published", model="xgboost", metric=metric)
+            yield simulated(f"Change in risk: {label}", "Table 4", facts["change"], ours)

@@ -1,0 +1,77 @@
+"""The recommended comparison for an event: regression and trees, each given a fair try."""
+
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from xgboost import XGBClassifier
+
+from replication.evaluation.calibration import calibration_rows
+from replication.evaluation.comparison import Comparison, compare, difference_rows
+from replication.evaluation.intervals import summarise
+from replication.extracts.values import is_flag, is_label
+from replication.models import Design, Tuned
+from replication.report import page, tables
+from replication.report.chapter import Chapter
+from replication.report.results import select
+
+BASELINE = "logistic_splines"
+
+
+def spline_logistic(knots: int, penalties: list[float], seed: int) -> Tuned:
+    """A ridge penalty keeps estimates finite where a rare level separates the outcome."""
+    model = LogisticRegression(solver="newton-cholesky")
+    grid = {"C": [1 / penalty for penalty in penalties]}
+    return Tuned(Design("one-hot", knots), model, grid, calibrate=False, random_state=seed)
+
+
+def boosted_trees(depths: list[int], learning_rate: float, seed: int) -> Tuned:
+    model = XGBClassifier(
+        n_estimators=2000, early_stopping_rounds=round(3 / learning_rate), learning_rate=learning_rate,
+        subsample=0.8, colsample_bynode=0.5, min_child_weight=3, n_jobs=1, random_state=seed,
+    )  # fmt: skip
+    return Tuned(_tree_design(), model, {"max_depth": depths}, random_state=seed)
+
+
+def forest(leaves: list[int], trees: int, seed: int) -> Tuned:
+    model = RandomForestClassifier(trees, max_samples=0.5, random_state=seed)
+    return Tuned(_tree_design(), model, {"min_samples_leaf": leaves}, random_state=seed)
+
+
+def _tree_design() -> Design:
+    # With levels in order of risk, a tree finds any useful grouping of them in one cut.
+    return Design("outcome", scale=False, sparse_above=float("inf"))
+
+
+def judge(chapter: Chapter, predictions: pd.DataFrame) -> list[Comparison]:
+    """Records every model's scores, and compares each with the baseline."""
+    rivals = predictions[~predictions["model"].isin(chapter.ceiling)]
+    comparisons = compare(rivals, BASELINE, "auroc", chapter.settings.margin)
+    chapter.record(summarise(predictions, ["auroc", "auprc", "brier"]), "recommended")
+    chapter.record(calibration_rows(predictions), "recommended")
+    chapter.record(difference_rows(comparisons), "recommended")
+    return comparisons
+
+
+def scores_table(chapter: Chapter) -> page.Html:
+    rows = select(chapter.results.frame, method="recommended", split="cv", subgroup=None)
+    shown = ["auroc", "auprc", "brier", "calibration_intercept", "calibration_slope"]
+    note = (
+        "Values have 95% intervals. AUROC, AUPRC and the Brier score are means over folds, with "
+        "intervals that allow for the folds' overlap. Right risks have an intercept of 0 and a "
+        "slope of 1."
+    )
+    return tables.scores(select(rows, metric=shown), "As recommended", note) + _separation(chapter)
+
+
+def _separation(chapter: Chapter) -> page.Html:
+    X, y = chapter.cohort.X, chapter.cohort.y
+    levelled = [name for name in X if is_label(X[name]) or is_flag(X[name])]
+    separating = [n for n in levelled if y.groupby(X[n]).mean().isin([0, 1]).any()]
+    if not separating:
+        return page.Html()
+    return page.prose(
+        f"At some level of {page.listing([f'“{chapter.label(n)}”' for n in separating])}, all patients have the "
+        "same outcome. The regression's penalty keeps its estimates finite. A level that a "
+        "training part lacks is given an average effect.",
+        style="footnote",
+    )

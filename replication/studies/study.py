@@ -1,0 +1,121 @@
+"""What a study is, and how one is opened on a cohort."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from replication.errors import Refusal, suggestion
+from replication.extracts.cohort import Cohort, build_cohort
+from replication.extracts.mapping import Mapping, load_mapping
+from replication.extracts.outcomes import Target
+from replication.extracts.reading import as_text, read_table
+from replication.extracts.table import name_key
+from replication.extracts.values import is_flag
+from replication.report.chapter import SYNTHETIC, YOUR_DATA, Chapter, Settings, Source
+from replication.studies.open_data import open_data_sets
+
+FilePath = Path | str | None
+
+
+@dataclass(frozen=True)
+class Study:
+    """A paper's study. Its package exports one of these as `STUDY`.
+
+    Attributes:
+        title: How a sentence names it: "the ... study".
+        mapping: Its own columns, which the synthetic extract has.
+        simulate: From a seed to the synthetic extract and each row's truth.
+        extras: Columns to describe where a file has them.
+    """
+
+    name: str
+    title: str
+    target: Target
+    mapping: Mapping
+    labels: dict[str, str]
+    simulate: Callable[[int], tuple[pd.DataFrame, pd.Series]]
+    extras: tuple[str, ...] = ()
+
+    def open(
+        self, data: FilePath, mapping: FilePath, open_data: str | None = None, **settings: Any
+    ) -> Chapter:
+        """Reads and checks the user's cohort, or simulates one if there is no `data`."""
+        checked = _checked(settings)
+        if data is None:
+            if mapping is not None:
+                raise Refusal("A mapping needs its data file: give both, or neither.")
+            cohort, truth = self.synthetic_cohort(checked.seed)
+            return Chapter(self.name, SYNTHETIC, cohort, checked, self.labels, truth)
+
+        source = YOUR_DATA
+        if open_data is not None:
+            source = Source(open_data, open_data_sets()[open_data].title, "open data")
+        cohort = self.read(data, mapping)
+        _refuse_if_all_hidden(cohort, checked.min_cell)
+        return Chapter(self.name, source, cohort, checked, self.labels)
+
+    def read(self, data: Path | str, mapping: FilePath) -> Cohort:
+        given = None if mapping is None else load_mapping(mapping)
+        cells = read_table(data)
+        if given is not None:
+            return build_cohort(cells, given, self.target)
+        return build_cohort(cells, self.own_mapping(cells), self.target, self.extras)
+
+    def synthetic_cohort(self, seed: int) -> tuple[Cohort, pd.Series]:
+        """The synthetic extract goes the same way as a user's file."""
+        extract, truth = self.simulate(seed)
+        cells = as_text(extract)
+        return build_cohort(cells, self.mapping, self.target, self.extras), truth.set_axis(
+            cells.index
+        )
+
+    def own_mapping(self, cells: pd.DataFrame) -> Mapping:
+        """The study's mapping, for a file with its columns. Patient, site and date are optional."""
+        present = {*map(name_key, cells.columns), *self.mapping.derive}
+        optional = {role: getattr(self.mapping, role) for role in ("patient", "site", "date")}
+        mapping = self.mapping.model_copy(
+            update={role: None for role, name in optional.items() if name not in present}
+        )
+        if absent := [name for name in mapping.roles if name_key(name) not in present]:
+            raise Refusal(
+                f"Without a mapping, the file needs this study's columns, and it lacks: "
+                f"{', '.join(absent)}. Give a mapping with --mapping, or see the layout with "
+                f"`replication sample {self.name} --out example.csv`."
+            )
+        return mapping
+
+
+def study_names() -> list[str]:
+    return [
+        found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.ispkg
+    ]
+
+
+def find_study(name: str) -> Study:
+    if name not in study_names():
+        raise Refusal(f"There is no study {name!r}. {suggestion(name, study_names())}")
+    return import_module(f"replication.studies.{name}").STUDY
+
+
+def _checked(settings: dict[str, Any]) -> Settings:
+    try:
+        return Settings(**settings)
+    except ValidationError as error:
+        raise Refusal(
+            *(f"Parameter {e['loc'][0]!r}: {e['msg']}." for e in error.errors())
+        ) from None
+
+
+def _refuse_if_all_hidden(cohort: Cohort, min_cell: int) -> None:
+    counts = [y.value_counts().min() if is_flag(y) else len(y) for _, y in cohort.outcomes.items()]
+    if min(counts) < min_cell:
+        raise Refusal(
+            f"With min_cell at {min_cell}, every result would be hidden: the outcome rests on "
+            f"{min(counts)} rows. Lower it, or export more patients."
+        )
