@@ -1,6 +1,7 @@
 # Everything here is assumed: the paper gives no correlations and no odds ratios. The five factors
-# that it names from the earlier regression have the largest effects. Its importance shares were
-# not used. Effects are log odds, all multiplied by the fitted `signal` in arthroplasty.json.
+# that it names from the earlier regression have the largest effects. We knew which variables
+# the paper calls important, but fitted nothing to their shares.
+# Effects are log odds, all multiplied by the fitted `signal` in arthroplasty.json.
 
 effects:
   age_per_decade: 0.15

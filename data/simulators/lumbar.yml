@@ -1,5 +1,6 @@
-# Everything here is assumed. Table 4 was not used, and no condition protects. Effects are log
-# odds, multiplied by the fitted `signal` or `interactions` in lumbar.json.
+# Everything here is assumed. Risk depends on age, conditions and the hospital alone, and no
+# condition protects, so that Table 4 is no input. Effects are log odds,
+# multiplied by the fitted `signal` or `interactions` in lumbar.json.
 
 every_flag: 1500  # Records with every flag: a guess at why no count in Table 1 is under 1,572
 clustering: 0.8  # How strongly conditions go together
@@ -11,13 +12,9 @@ tails:  # Minimum, 5th and 95th percentile, maximum
 
 effects:
   age_per_decade: 0.15
-  male: 0.0
-  teaching_hospital: 0.1
-  insurance: {Medicare: 0.0, Private: -0.25, Medi-Cal: 0.2, Workers' compensation: -0.1, Other: 0.0}
-  # These four are the interactions and curves.
+  # These three are the interactions and curves.
   any_comorbidity: 0.6
   age_per_decade_when_ill: -0.3
-  teaching_hospital_when_ill: 0.3
   age_per_decade_over_70: 0.5
 
 # A `count` is an assumed prevalence, in which the records with every flag are included.

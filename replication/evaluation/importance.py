@@ -62,7 +62,7 @@ def risk_changes(
 ) -> pd.Series:
     """The change in partial dependence across each of the contrasts, on a sample of `rows`."""
     sample = X.sample(min(rows, len(X)), random_state=0)
-    changes = {}
+    changes: dict[tuple[str, ...], float] = {}
     for variable, pairs in between.groupby("variable", sort=False):
         risks = partial_dependence(model, sample, variable, [pairs["start"].iloc[0], *pairs["end"]])
         changes.update(zip(pairs.index, risks[1:] - risks[0], strict=True))

@@ -93,7 +93,9 @@ def _only_member(path: Path) -> IO[bytes]:
 
 def _read_workbook(path: Path) -> pd.DataFrame:
     workbook = python_calamine.CalamineWorkbook.from_path(path)
-    sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    sheets = [
+        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
+    ]
     tables = [sheet for sheet in sheets if sheet.height > OPENING_ROWS and sheet.width > 1]
     if len(tables) > 1:
         names = " and ".join(repr(sheet.name) for sheet in tables)

@@ -43,7 +43,7 @@ def fit_logistic(
                 break
             step /= 2
         coef, loss = coef + step, trial
-    return LogisticFit(coef, information, loss - RIDGE * coef @ coef)
+    return LogisticFit(coef, information, float(loss - RIDGE * coef @ coef))
 
 
 def deviance(y: np.ndarray, linear: np.ndarray) -> float:

@@ -75,6 +75,7 @@ def differences(comparisons: list[Comparison]) -> tuple[Figure, str]:
         axis.plot(value, position, "o", color=style.colour(comparison.model))
     labels = [f"{page.capital(model_name(c.model))}: {c.verdict}" for c in comparisons]
     axis.set_yticks(range(len(comparisons)), labels)
+    axis.locator_params("x", nbins=6)
     axis.set_ylim(len(comparisons) - 0.5, -0.5)
     axis.set_xlabel(f"{metric_name(first.metric)} minus that of {model_name(first.baseline)}")
     side = "left" if first.metric in LOWER_IS_BETTER else "right"

@@ -1,5 +1,6 @@
 """Pieces of a page. All text is escaped here, so that a user's labels can never become markup."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 
@@ -9,6 +10,7 @@ import pandas as pd
 from replication.evaluation.intervals import Estimate
 
 HIDDEN = "hidden"
+_INTERVAL = re.compile(r" (\(\S+\u00a0to\u00a0\S+\))$")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def table(frame: pd.DataFrame, caption: str, note: str = "") -> Html:
 
     def cell(text: str, tag: str) -> str:
         indent = ' class="level"' if text.startswith("  ") else ""
-        return f"<{tag}{indent}>{escape(text.strip())}</{tag}>"
+        markup = _INTERVAL.sub(r" <small>\1</small>", escape(text.strip()))
+        return f"<{tag}{indent}>{markup}</{tag}>"
 
     def row(cells: list[str], tag: str) -> str:
         return f"<tr>{cell(cells[0], 'th')}{''.join(cell(text, tag) for text in cells[1:])}</tr>"

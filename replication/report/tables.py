@@ -53,7 +53,9 @@ def ranked_changes(
     lead = next(iter(changes))
     sizes = pd.DataFrame({model: frame["value"].abs() for model, frame in changes.items()})
     sections = [
-        chapter.label(variable) if kind == "categorical" else f"{kind.title()} variables"
+        f"{chapter.label(variable)}, against {chapter.cohort.X[variable].value_counts().index[0]}"
+        if kind == "categorical"
+        else f"{kind.title()} variables"
         for kind, variable, _ in sizes.index
     ]
     ranks = sizes.groupby(sections).rank(ascending=False, method="min").astype(int)

@@ -12,7 +12,7 @@ SYNTHETIC_ONLY = "synthetic-only"
 
 def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
     """A chapter of the book or, given a `title`, a report on real data with its code folded."""
-    dropped = {"injected-parameters", *([SYNTHETIC_ONLY] if title else [])}
+    dropped = {"injected-parameters", *([SYNTHETIC_ONLY, "parameters", "imports"] if title else [])}
     cells = [_cleaned(cell) for cell in executed.cells if not dropped & set(_tags(cell))]
     opening = []
     for cell in cells:
@@ -23,11 +23,16 @@ def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
         if ANSWER in _tags(cell):
             opening += cell.outputs
             cell.outputs = []
+        for tag in {"parameters", "imports"} & set(_tags(cell)):
+            cell.metadata["tags"] = ["hide-input"]
+            cell.metadata["mystnb"] = {"code_prompt_show": f"Show the {tag}"}
         if title and "remove-input" not in _tags(cell):
             cell.metadata["tags"] = [*_tags(cell), "hide-input"]
     if title:
         cells[0].source = f"# {title}"
-    cells.insert(1, nbformat.v4.new_code_cell(outputs=opening, metadata={"tags": ["remove-input"]}))
+    cells.insert(
+        1, nbformat.v4.new_code_cell("answer", outputs=opening, metadata={"tags": ["remove-input"]})
+    )
     return _notebook(cells)
 
 

@@ -69,8 +69,9 @@ def _separation(chapter: Chapter) -> page.Html:
     separating = [n for n in levelled if y.groupby(X[n]).mean().isin([0, 1]).any()]
     if not separating:
         return page.Html()
+    names = page.listing([f"“{chapter.label(name)}”" for name in separating])
     return page.prose(
-        f"At some level of {page.listing([f'“{chapter.label(n)}”' for n in separating])}, all patients have the "
+        f"At some level of {names}, all patients have the "
         "same outcome. The regression's penalty keeps its estimates finite. A level that a "
         "training part lacks is given an average effect.",
         style="footnote",

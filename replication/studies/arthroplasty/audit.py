@@ -36,12 +36,14 @@ def arithmetic() -> Iterator[Entry]:
         yield recomputed(f"{LABELS[name]}, %", "Table 1", facts["percent"], percent)
 
     readings = {
-        "f1": "F1, read as the event's",
+        "f1": "F1 by the paper's formula",
         "f1_macro": "F1, read as macro F1",
         "accuracy": "accuracy",
     }
     for model, printed in table2.items():
         for metric, reading in readings.items():
+            if (model, metric) == ("logistic", "f1_macro"):
+                continue  # Its F1 fits the paper's formula, and needs no second reading.
             rates = printed["sensitivity"], printed["specificity"]
             implied = through_rounding(partial(_implied, metric), *rates)
             claim = f"{capital(model_name(model))}: {reading}, from its sensitivity and specificity"

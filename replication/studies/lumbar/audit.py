@@ -43,9 +43,9 @@ def arithmetic() -> Iterator[Entry]:
 
     binary = PAPER["table4"]["binary"]
     by_size = sorted(binary, key=lambda name: -abs(binary[name]["change"]))
-    for name, facts in binary.items():
-        claim = f"Rank of {LABELS[name].lower()}, by the size of its printed change"
-        yield recomputed(claim, "Table 4", facts["ranks"][0], by_size.index(name) + 1)
+    in_place = sum(binary[name]["ranks"][0] == rank for rank, name in enumerate(by_size, start=1))
+    claim = "Binary variables whose rank follows from the size of their printed change"
+    yield recomputed(claim, "Table 4", len(binary), in_place)
 
 
 def brier_finding(chapter: Chapter, models: list[str]) -> page.Html:
@@ -57,10 +57,11 @@ def brier_finding(chapter: Chapter, models: list[str]) -> page.Html:
     printed = [
         model_name(m) for m, row in PAPER["table3"].items() if row["brier"] > theirs * (1 - theirs)
     ]
+    beaten = page.listing(printed)
     return page.prose(
         f"Giving every patient the event rate scores a Brier of {rate * (1 - rate):.3f} here.",
         f"Worse than that: {page.listing(worse)}." if worse else "Every model does better.",
-        f"In the paper it would score {theirs * (1 - theirs):.3f}, which beats {page.listing(printed)}.",
+        f"In the paper it would score {theirs * (1 - theirs):.3f}, which beats {beaten}.",
     )
 
 

@@ -124,15 +124,11 @@ def _scores(patients: pd.DataFrame, assumed: dict[str, Any]) -> tuple[pd.Series,
     plain = (
         sum(assumed["conditions"][name]["effect"] * patients[name] for name in CONDITIONS)
         + effects["age_per_decade"] * decades
-        + effects["male"] * patients["male"]
-        + effects["teaching_hospital"] * patients["teaching_hospital"]
-        + patients["insurance"].map(effects["insurance"])
     )
     ill = patients[list(CONDITIONS)].any(axis="columns")
     joint = (
         effects["any_comorbidity"] * ill
         + effects["age_per_decade_when_ill"] * decades * ill
-        + effects["teaching_hospital_when_ill"] * patients["teaching_hospital"] * ill
         + effects["age_per_decade_over_70"] * (decades - 0.6).clip(lower=0)
     )
     return plain, joint

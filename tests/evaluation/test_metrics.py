@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+from scipy.special import expit, logit
+from sklearn import metrics as reference
+from statsmodels.stats.proportion import proportion_confint
+
+from replication.evaluation.calibration import calibration_intercept, calibration_slope
+from replication.evaluation.comparison import Comparison
+from replication.evaluation.curves import calibration_points, ranking_curve, risk_groups
+from replication.evaluation.intervals import Estimate, fold_interval
+from replication.evaluation.metrics import METRICS
+
+
+@pytest.fixture
+def risks():
+    rng = np.random.default_rng(0)
+    risk = expit(rng.normal(-1, 1.2, 2000)).round(2).clip(0.01, 0.99)
+    return (rng.random(2000) < risk**1.3).astype(float), risk
+
+
+def test_metrics_agree_with_scikit_learn(risks):
+    y, risk = risks
+    call = risk > 0.5
+    expected = {
+        "auroc": reference.roc_auc_score(y, risk),
+        "brier": reference.brier_score_loss(y, risk),
+        "accuracy": reference.accuracy_score(y, call),
+        "sensitivity": reference.recall_score(y, call),
+        "specificity": reference.recall_score(y, call, pos_label=0),
+        "f1": reference.f1_score(y, call),
+        "f1_macro": reference.f1_score(y, call, average="macro"),
+    }
+    assert {name: METRICS[name](y, risk) for name in expected} == pytest.approx(expected)
+
+
+def test_calibration_agrees_with_statsmodels_for_repeated_patients(risks):
+    y, risk = risks
+    patient = np.arange(len(y)) // 2
+    robust = {"cov_type": "cluster", "cov_kwds": {"groups": patient, "use_correction": False}}
+    binomial = sm.families.Binomial()
+    shift = sm.GLM(y, np.ones(len(y)), binomial, offset=logit(risk)).fit(**robust)
+    line = sm.GLM(y, sm.add_constant(logit(risk)), binomial).fit(**robust)
+    assert calibration_intercept(y, risk, patient) == pytest.approx(
+        (shift.params[0], *shift.conf_int()[0]), abs=1e-5
+    )
+    assert calibration_slope(y, risk, patient) == pytest.approx(
+        (line.params[1], *line.conf_int()[1]), abs=1e-5
+    )
+
+
+def test_risks_of_exactly_zero_or_one_count(risks):
+    y, risk = risks
+    wrong = np.r_[1 - y[:20], risk[20:]]
+    patient = np.arange(len(y))
+    assert 0 < calibration_slope(y, wrong, patient).value < calibration_slope(y, risk, patient).low
+
+
+def test_fold_intervals():
+    scores = [0.70, 0.72, 0.69, 0.74, 0.71]
+    plain = fold_interval(scores, overlap=False)
+    assert plain[1:] == pytest.approx(stats.ttest_1samp(scores, 0).confidence_interval())
+    # With five folds, sqrt((1/5 + 1/4) / (1/5)) is 1.5.
+    assert fold_interval(scores).high - plain.value == pytest.approx(
+        1.5 * (plain.high - plain.value)
+    )
+
+
+@pytest.mark.parametrize(
+    ("metric", "low", "high", "verdict"),
+    [
+        ("auroc", 0.002, 0.009, "equivalent"),
+        ("auroc", 0.002, 0.011, "better"),
+        ("auroc", -0.011, -0.002, "worse"),
+        ("auroc", -0.002, 0.011, "cannot tell"),
+        ("rmsle", -0.03, -0.02, "better"),
+    ],
+)
+def test_verdicts(metric, low, high, verdict):
+    assert (
+        Comparison("a", "b", metric, Estimate((low + high) / 2, low, high), 0.01).verdict == verdict
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_step_of_a_curve_rests_on_a_few_patients(seed):
+    rng = np.random.default_rng(seed)
+    risk = rng.beta(1, 4, rng.integers(150, 900)).round(rng.integers(1, 4))
+    predictions = pd.DataFrame({"prediction": risk, "y": 1.0 * (rng.random(len(risk)) < risk)})
+    groups = risk_groups(predictions, 100, min_cell=11)
+    assert groups["rows"].sum() == len(risk)
+    assert min(groups["events"].min(), (groups["rows"] - groups["events"]).min()) >= 11
+
+
+def test_curves_agree_with_other_libraries(risks):
+    y, risk = risks
+    predictions = pd.DataFrame({"prediction": risk, "y": y})
+    curve = ranking_curve(predictions, 11)
+    exact = np.column_stack(reference.roc_curve(y, risk, drop_intermediate=False)[:2])
+    for point in curve[["false_positive_rate", "sensitivity"]].to_numpy():
+        assert np.abs(exact - point).sum(axis=1).min() < 1e-12
+    points = calibration_points(predictions, 11)
+    low, high = proportion_confint(points["events"], points["rows"], method="wilson")
+    assert points[["low", "high"]].to_numpy() == pytest.approx(np.column_stack([low, high]))

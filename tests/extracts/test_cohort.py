@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from replication.errors import Refusal
+
+
+def test_every_row_is_analysed_or_counted_once(patients, cohort_of):
+    frame = patients.astype({"stay": float, "age": float})
+    frame.loc[:4, "unit"] = None
+    frame.loc[3:9, "stay"] = np.nan
+    frame.loc[10:11, "stay"] = -1
+    frame.loc[11:14, "age"] = 300
+    cohort = cohort_of(frame, where="unit <> 'East'", ranges={"age": [18, 110]})
+    assert cohort.excluded == {
+        "Outside the mapping's filter": 5,
+        "Outcome missing": 5,
+        "Negative stay": 2,
+        "age out of range": 3,
+    }
+    assert cohort.y.tolist() == (patients["stay"][15:] > 2).tolist()
+
+
+def test_a_stay_of_no_days_is_valid(patients, cohort_of):
+    cohort = cohort_of(patients, "days", outcome={"column": "stay"})
+    assert (cohort.y == 0).sum() == (patients["stay"] == 0).sum() > 0
+
+
+def test_missing_values_and_types_come_before_derive_and_where(patients, cohort_of):
+    frame = patients.assign(kind=np.tile([1, 2, 11], 200), admitted="2024-01-30")
+    frame["left"] = pd.Timestamp("2024-01-30") + pd.to_timedelta(frame.pop("stay"), unit="D")
+    frame.loc[0, "weight"] = -99
+    cohort = cohort_of(
+        frame,
+        missing=["-99"],
+        categorical=["kind"],
+        derive={"stay": '"left" - admitted', "pounds": "CAST(weight * 2 AS DECIMAL(9, 1))"},
+        where="kind < 11 AND pounds IS NOT NULL AND smoker IN ('Yes', 'No')",
+        predictors=["pounds", "kind"],
+    )
+    kept = patients[(frame["kind"] < 11) & (frame.index > 0)]
+    assert cohort.X["pounds"].tolist() == pytest.approx((2 * kept["weight"]).tolist())
+    assert cohort.X["kind"].cat.categories.tolist() == ["1", "2"]
+    assert cohort.y.tolist() == (kept["stay"] > 2).tolist()
+
+
+def test_an_outcome_coded_one_and_two_is_never_guessed(patients, cohort_of):
+    frame = patients.assign(long=1 + (patients["stay"] > 2))
+    with pytest.raises(Refusal, match=r"it holds 1, 2\. Say which"):
+        cohort_of(frame, outcome={"column": "long"})
+    with pytest.raises(Refusal, match="never holds '3'"):
+        cohort_of(frame, outcome={"column": "long", "positive": ["3"]})
+    cohort = cohort_of(frame, outcome={"column": "long", "positive": ["2"]})
+    assert cohort.y.tolist() == (patients["stay"] > 2).tolist()
+
+
+@pytest.mark.parametrize(
+    ("predictor", "cause"),
+    [
+        ("stay", "is the outcome"),
+        ("hours", "is the outcome"),
+        ("cost", "nearly a copy"),
+        ("review_score", "nearly a copy"),
+        ("record", "identifier"),
+        ("id", "identifier"),
+    ],
+)
+def test_a_leak_is_refused_unless_allowed(predictor, cause, patients, cohort_of):
+    noise = np.random.default_rng(0).random(len(patients))
+    frame = patients.assign(
+        cost=1000 * (patients["stay"] + noise),
+        review_score=np.where(patients["stay"] > 2, noise, np.nan),
+        record=np.arange(len(patients)) + 70_000,
+    )
+    changes = {"predictors": ["age", predictor], "derive": {"hours": "stay * 24"}}
+    with pytest.raises(Refusal, match=f"Predictor '{predictor}' .*{cause}"):
+        cohort_of(frame, **changes)
+    assert predictor in cohort_of(frame, **changes, allow=[predictor]).X
+
+
+@pytest.mark.parametrize(("column", "value"), [("age", 300), ("weight", -99), ("stay", 999)])
+def test_an_impossible_value_is_never_modelled(column, value, patients, cohort_of):
+    patients.loc[5, column] = value
+    with pytest.raises(Refusal, match=f"'{column}' holds {value} in row 7"):
+        cohort_of(patients)
+
+
+def test_all_problems_come_at_once(patients, cohort_of):
+    frame = patients.astype({"age": "str"})
+    frame.loc[3, "age"] = "old"
+    with pytest.raises(Refusal) as refusal:
+        cohort_of(frame, predictors=["age", "wieght"], where="max(age) > 1")
+    assert len(refusal.value.args) == 3
+    assert "Did you mean 'weight'?" in str(refusal.value)
+
+
+def test_too_few_events_are_refused_before_fitting(patients, cohort_of):
+    with pytest.raises(Refusal, match="has 0 events among 600 rows"):
+        cohort_of(patients, outcome={"column": "stay", "above": 9})
+
+
+def test_a_constant_or_empty_predictor_is_set_aside_with_a_note(patients, cohort_of):
+    cohort = cohort_of(patients.assign(year=2024, blank=None), predictors=["age", "year", "blank"])
+    assert list(cohort.X) == ["age"]
+    assert [note.text.split()[0] for note in cohort.notes] == ["year", "blank"]
+
+
+def test_hospitals_lose_their_names(patients, cohort_of):
+    cohort = cohort_of(patients, site="unit", predictors=["age", "unit"], subgroups=["unit"])
+    labels = {"Hospital 1", "Hospital 2", "Hospital 3"}
+    assert set(cohort.site) == set(cohort.X["unit"]) == set(cohort.subgroups["unit"]) == labels
+    assert cohort.site.tolist() == patients["unit"].map(cohort.site_key).tolist()

@@ -1,0 +1,89 @@
+import gzip
+import zipfile
+
+import pandas as pd
+import pyreadstat
+import pytest
+
+from replication.errors import Refusal
+from replication.extracts import limits
+from replication.extracts.cohort import build_cohort
+from replication.extracts.mapping import Mapping
+from replication.extracts.reading import read_table
+
+
+def csv(frame, **options):
+    return frame.to_csv(index=False, **options)
+
+
+def zipped(frame, path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("export.csv", csv(frame))
+
+
+SAVED = {
+    "bom.csv": lambda f, p: p.write_bytes(csv(f).encode("utf-8-sig")),
+    "windows.csv": lambda f, p: p.write_bytes(csv(f, lineterminator="\r\n").encode("cp1252")),
+    "mac.csv": lambda f, p: p.write_bytes(csv(f, lineterminator="\r").encode()),
+    "unicode.txt": lambda f, p: p.write_bytes(csv(f, sep="\t").encode("utf-16")),
+    "european.csv": lambda f, p: p.write_bytes(csv(f, sep=";", decimal=",").encode()),
+    "title.csv": lambda f, p: p.write_bytes(("Export, March\n\n" + csv(f)).encode()),
+    "padded-title.csv": lambda f, p: p.write_bytes(("Export,,,,,,\n,,,,,,\n" + csv(f)).encode()),
+    "blank-rows.csv": lambda f, p: p.write_bytes(csv(f).replace("\n", "\n\n,,,,,,\n", 9).encode()),
+    "names.csv": lambda f, p: f.rename(columns=lambda n: n.title() + " ").to_csv(p, index=False),
+    "packed.csv.gz": lambda f, p: p.write_bytes(gzip.compress(csv(f).encode())),
+    "packed.zip": zipped,
+    "book.xlsx": lambda f, p: f.to_excel(p, index=False, startrow=2),
+    "table.parquet": lambda f, p: f.to_parquet(p),
+    "stata.dta": lambda f, p: pyreadstat.write_dta(f, p),
+    "spss.sav": lambda f, p: pyreadstat.write_sav(f, p),
+    "sas.xpt": lambda f, p: pyreadstat.write_xport(f, p),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_cohort(
+    name, patients, mapping, cohort_of, tmp_path
+):
+    SAVED[name](patients, tmp_path / name)
+    read = build_cohort(read_table(tmp_path / name), Mapping.model_validate(mapping), "event")
+    clean = cohort_of(patients)
+    pd.testing.assert_frame_equal(read.X.reset_index(drop=True), clean.X.reset_index(drop=True))
+    assert read.y.tolist() == clean.y.tolist()
+    assert read.patient.tolist() == clean.patient.tolist()
+    assert read.excluded == {}
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
+    (tmp_path / "a.csv").write_text("Title\n\na,b\n1,2\n\n3,4\n")
+    assert read_table(tmp_path / "a.csv").index.tolist() == [4, 6]
+
+
+def test_sas_transport_zeros_are_zero(tmp_path):
+    pyreadstat.write_xport(pd.DataFrame({"a": [5.4e-79, 1.0], "b": [1.0, 2.0]}), tmp_path / "a.xpt")
+    assert read_table(tmp_path / "a.xpt")["a"].tolist() == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", b"", "holds no table"),
+        ("a.csv", b"a,b\n", "no rows"),
+        ("a.csv", b"a,b,c\n1,2,3\n4,5,6\n7,8", "Row 4 has 2 fields"),
+        ("a.csv", b'a,b\n1,2\n5,6\n7,8\n1,"x\n2,y\n3,z\n', "quotation mark"),
+        ("a.csv.gz", gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "Cannot read"),
+        ("a.xlsx", b"a,b\n1,2\n", "Cannot read"),
+        ("a.parquet", b"a,b\n1,2\n", "Cannot read"),
+        ("a.sas7bdat", b"a,b\n1,2\n", "Cannot read"),
+    ],
+)
+def test_a_damaged_file_is_refused_with_its_cause(name, content, cause, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(Refusal, match=cause):
+        read_table(tmp_path / name)
+
+
+def test_a_file_past_a_limit_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text(("x," * limits.MAX_COLUMNS + "x\n") * 2)
+    with pytest.raises(Refusal, match="5,001 columns and the limit is 5,000"):
+        read_table(tmp_path / "a.csv")

@@ -1,0 +1,100 @@
+import pandas as pd
+import pytest
+
+from replication.errors import Refusal
+from replication.extracts.values import ColumnReader
+
+
+def read(*cells, kind=None, date_format=None, marks=(), missing=()):
+    column = pd.Series(cells, range(2, len(cells) + 2), dtype="str")
+    values = ColumnReader(list(missing), date_format, set(marks)).read(column, "x", kind)
+    return [None if pd.isna(value) else value for value in values]
+
+
+def test_every_spelling_of_yes_is_one_level():
+    assert read("Yes", "yes ", "Y", "TRUE", "1", "no", "") == [True] * 5 + [False, None]
+    assert read("Yes", "Y", "n", "Unknown") == ["Yes", "Yes", "No", "Unknown"]
+
+
+def test_none_is_a_level_and_case_does_not_make_another():
+    assert read("None", "Cane", "cane ", "Cane", "NA") == ["None", "Cane", "Cane", "Cane", None]
+
+
+def test_a_bound_is_read_as_its_number_and_counted():
+    reader = ColumnReader([], None, set())
+    values = reader.read(pd.Series(["90+", ">89", "120 +", "45", "90+"]), "age")
+    assert values.tolist() == [90, 89, 120, 45, 90]
+    assert reader.bounds == {"age": 4}
+
+
+def test_bands_stay_labels():
+    assert read("<30", "30-49", "70+") == ["<30", "30-49", "70+"]
+
+
+def test_a_stray_word_is_refused_with_its_row():
+    with pytest.raises(Refusal, match=r"Column 'x' holds numbers, but also 'pending' \(row 4\)"):
+        read("1.5", "2", "pending")
+
+
+def test_codes_keep_their_leading_zeros():
+    assert read("0159", "159", "") == ["0159", "159", None]
+
+
+def test_a_missing_code_matches_however_it_is_written():
+    assert read("-99", "-99.0", "3", missing=["-99"]) == [None, None, 3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "marks", "expected"),
+    [
+        (["1,5", "1,250"], "", [1.5, 1.25]),
+        (["1,250.5", "1,250"], "", [1250.5, 1250]),
+        (["1.250", "900"], ",", [1250, 900]),
+        (["1.250", "900"], "", [1.25, 900]),
+        (["1 250", "−3", "2.5e-1"], "", [1250, -3, 0.25]),
+        (["1,5", "2.5"], "", [1.5, 2.5]),
+    ],
+)
+def test_the_decimal_mark_is_settled_by_other_values(cells, marks, expected):
+    assert read(*cells, marks=marks) == expected
+
+
+def test_a_comma_that_nothing_settles_is_refused():
+    with pytest.raises(Refusal, match="could be a decimal or thousands"):
+        read("1,250", "900")
+
+
+@pytest.mark.parametrize(
+    ("cells", "date_format"),
+    [
+        (["02/03/2024", "25/03/2024"], None),
+        (["3/2/24", "3/25/24"], None),
+        (["02.03.2024"], "day-first"),
+        (["03/02/2024 1:30 PM"], "month-first"),
+        (["02/03/2024"], "%d/%m/%Y"),
+        (["2024-03-02T23:30:00-05:00"], None),
+        (["20240302"], None),
+        (["02MAR2024"], None),
+        (["2-Mar-24"], None),
+        (["March 2, 2024"], None),
+        (["23437"], "sas"),
+        (["45353"], "excel"),
+    ],
+)
+def test_dates(cells, date_format):
+    first = read(*cells, kind="date", date_format=date_format)[0]
+    assert first.normalize() == pd.Timestamp("2024-03-02")
+
+
+@pytest.mark.parametrize(
+    ("cells", "date_format", "cause"),
+    [
+        (["02/03/2024", "04/05/2024"], None, "'x' does not settle .* `date_format: day-first`"),
+        (["25/03/2024", "03/25/2024"], None, "does not settle"),
+        (["03/25/2024"], "day-first", "row 2: '03/25/2024' is not a date"),
+        (["45353"], None, "holds numbers, not dates"),
+    ],
+)
+def test_dates_are_never_guessed(cells, date_format, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(*cells, kind="date", date_format=date_format)

@@ -1,0 +1,52 @@
+import nbformat
+import pytest
+
+from replication.errors import Refusal
+from replication.paths import NOTEBOOKS
+from replication.runner import execution
+from replication.runner.pages import HEADLINE
+from replication.runner.parameters import parse_settings
+from replication.studies.study import study_names
+
+
+@pytest.mark.parametrize("study", study_names())
+def test_only_headline_cells_keep_outputs_and_nbval_has_some_to_check(study):
+    path = NOTEBOOKS / f"{study}.ipynb"
+    code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    checked = [HEADLINE in cell.metadata.get("tags", []) for cell in code]
+    assert any(checked)
+    assert [bool(cell.outputs) for cell in code] == checked
+    assert [bool(cell.execution_count) for cell in code] == checked
+    assert path.stat().st_size < 50_000
+
+
+def test_settings_take_the_notebooks_types():
+    settings = parse_settings("arthroplasty", ["seed=007", "margin=0.02", "grid_search=yes"])
+    assert settings == {"seed": 7, "margin": 0.02, "grid_search": True}
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("margn=1", "Did you mean 'margin'"),
+        ("seed=x", "valid integer"),
+        ("seed", "NAME=VALUE"),
+        ("out=x", "no parameter"),
+    ],
+)
+def test_a_faulty_setting_is_refused(assignment, cause):
+    with pytest.raises(Refusal, match=cause):
+        parse_settings("arthroplasty", [assignment])
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("1 / 0", "failed with ZeroDivisionError"), ("import os; os._exit(1)", "process died")],
+)
+def test_a_failed_study_names_its_cause(source, cause, tmp_path, monkeypatch):
+    notebook = nbformat.read(NOTEBOOKS / "lumbar.ipynb", 4)
+    notebook.cells = [nbformat.v4.new_code_cell(source)]
+    nbformat.write(notebook, tmp_path / "broken.ipynb")
+    monkeypatch.setattr(execution, "NOTEBOOKS", tmp_path)
+    with pytest.raises(Refusal, match=cause):
+        execution.execute("broken", {}, tmp_path, "broken")
