@@ -6,6 +6,8 @@ conclusion: Machine learning does not beat logistic regression
 flow:  # Figure 1 and the text
   operated: 10709
   registered: 10576
+  registered_percent: 99
+  long_stay_percent: 17
   incomplete: 1064
   analysed: 9512
   hospitals: 9

@@ -50,6 +50,7 @@ table3:
   gradient_boosting: {auroc: 0.686, brier: 0.094, auprc: 0.283}
   adaboost: {auroc: 0.686, brier: 0.248, auprc: 0.278}
   random_forest: {auroc: 0.629, brier: 0.112, auprc: 0.197}
+brier_half_width_in_text: 0.001  # Results, for XGBoost
 table3_half_widths:
   xgboost: {auroc: 0.01, brier: 0.01, auprc: 0.014}
   logistic: {auroc: 0.01, brier: 0.01, auprc: 0.011}

@@ -70,7 +70,7 @@ def risk_changes(
 
 
 def over_folds(findings: Sequence[pd.Series]) -> pd.DataFrame:
-    """The mean of each entry over folds, with its interval."""
+    """The mean of each entry over folds, with the plain t interval that the papers use."""
     by_fold = pd.concat(findings, axis="columns").fillna(0)
-    estimates = [fold_interval(row) for row in by_fold.to_numpy()]
+    estimates = [fold_interval(row, overlap=False) for row in by_fold.to_numpy()]
     return pd.DataFrame(estimates, by_fold.index, ["value", "low", "high"])

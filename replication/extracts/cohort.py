@@ -2,27 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from replication.errors import Problems, Refusal
+from replication.errors import Problems
 from replication.extracts import screening
 from replication.extracts.mapping import Mapping
-from replication.extracts.outcomes import Target, read_outcome
-from replication.extracts.table import Table, name_key
-from replication.extracts.values import as_labels, is_label
+from replication.extracts.notes import Note
+from replication.extracts.outcomes import Target, counted_as_no, read_outcome
+from replication.extracts.patients import find_patients
+from replication.extracts.table import Table
+from replication.extracts.values import as_labels, is_label, name_key
 
 MIN_EVENTS = 25
-MIN_ROWS = 100
-
-
-class Note(NamedTuple):
-    """Something a reader should know. The count stands apart, so that a report can hide it."""
-
-    text: str
-    rows: int | None = None
+MIN_PATIENTS = 100
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ class Cohort:
         parts = {
             name: part[rows]
             for name, part in vars(self).items()
-            if isinstance(part, pd.Series | pd.DataFrame) and len(part)
+            if isinstance(part, pd.Series | pd.DataFrame) and part.index.equals(self.X.index)
         }
         return replace(self, **parts, excluded=self.excluded | {reason: int((~rows).sum())})
 
@@ -83,12 +78,15 @@ def build_cohort(
     kept, excluded = apply_exclusions(exclusions | out_of_range(table, problems))
     columns, outcomes = columns[kept], outcomes[kept]
 
-    problems += too_few(outcomes, target)
+    cohort = assemble(table, columns, outcomes, excluded)
+    problems += too_few(outcomes, cohort.patient, target)
     problems += screen(table, columns[list(dict.fromkeys(mapping.predictors))], outcomes)
     problems += implausible_values(mapping, columns[stays])
+    if len(cohort) and cohort.X.empty:
+        problems.append("Every predictor is constant or empty. Map others.")
     problems.refuse_if_any()
-    cohort = assemble(table, columns, outcomes, excluded)
-    return replace(cohort, extras=as_predictors(columns[extras]))
+    others = [counted_as_no(columns[o.column], o) for o in mapping.outcome if o.positive]
+    return replace(cohort, extras=as_predictors(columns[extras]), notes=cohort.notes + others)
 
 
 def assemble(
@@ -105,19 +103,16 @@ def assemble(
     notes = [Note(f"Values of {n} read as their bound", k) for n, k in table.reader.bounds.items()]
     uninformative = [name for name in X if X[name].nunique(dropna=False) < 2]
     notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
-    if len(uninformative) == X.shape[1]:
-        raise Refusal("Every predictor is constant or empty. Map others.")
+    patient, remarks = find_patients(table, X.index)
     return Cohort(
         X=X.drop(columns=uninformative),
         outcomes=outcomes,
-        patient=_patient_numbers(
-            columns[mapping.patient] if mapping.patient else X.index.to_series()
-        ),
+        patient=patient,
         site=columns[mapping.site] if mapping.site else None,
         date=columns[mapping.date] if mapping.date else None,
         subgroups=pd.DataFrame({name: as_labels(columns[name]) for name in mapping.subgroups}),
         excluded=excluded,
-        notes=notes,
+        notes=notes + remarks,
         site_key=site_key,
     )
 
@@ -166,19 +161,19 @@ def implausible_values(mapping: Mapping, columns: pd.DataFrame) -> list[str]:
     return [f"Column {name!r} {reason}." for name, reason in reasons.items() if reason]
 
 
-def too_few(outcomes: pd.DataFrame, target: Target) -> list[str]:
-    if len(outcomes) < MIN_ROWS:
+def too_few(outcomes: pd.DataFrame, patient: pd.Series, target: Target) -> list[str]:
+    if patient.nunique() < MIN_PATIENTS:
         return [
-            f"Only {len(outcomes)} rows are left to analyse, and validation needs {MIN_ROWS}. "
+            f"Only {patient.nunique()} patients are left, and validation needs {MIN_PATIENTS}. "
             "Check `where`, `ranges` and the outcome, or export more patients."
         ]
     if target == "days":
         return [f"{n!r} is the same for everyone." for n, y in outcomes.items() if y.nunique() < 2]
     return [
         f"{name!r} has {y.sum():.0f} events among {len(y):,} rows. Validation needs {MIN_EVENTS} "
-        f"with the event and {MIN_EVENTS} without. Export more patients, or map another outcome."
+        f"patients with the event and {MIN_EVENTS} without. Export more, or map another outcome."
         for name, y in outcomes.items()
-        if min(y.sum(), (1 - y).sum()) < MIN_EVENTS
+        if min(patient[y == 1].nunique(), patient[y == 0].nunique()) < MIN_EVENTS
     ]
 
 
@@ -186,10 +181,3 @@ def neutral_labels(site: pd.Series) -> dict[str, str]:
     """Hospitals are numbered from the largest, so that no label hints at a name."""
     sizes = as_labels(site).value_counts(sort=False).sort_values(ascending=False, kind="stable")
     return {str(name): f"Hospital {rank}" for rank, name in enumerate(sizes.index, start=1)}
-
-
-def _patient_numbers(identifiers: pd.Series) -> pd.Series:
-    """Identifiers become plain numbers. Rows without one count as different patients."""
-    codes, known = pd.factorize(identifiers)
-    codes[codes < 0] = len(known) + np.arange((codes < 0).sum())
-    return pd.Series(codes, identifiers.index)

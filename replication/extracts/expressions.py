@@ -18,6 +18,8 @@ _LOCKED: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "threads": 1,
+    # Spellings of a level are merged whatever their case, so they must compare that way too.
+    "default_collation": "nocase",
     "lock_configuration": True,
 }
 _ROW_WISE = {

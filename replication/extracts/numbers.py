@@ -1,5 +1,6 @@
 """Numbers as people type them: decimal commas, thousands marks and bounds such as `90+`."""
 
+import numpy as np
 import pandas as pd
 
 from replication.errors import Refusal
@@ -20,6 +21,28 @@ def looks_numeric(text: pd.Series) -> pd.Series:
 
 def without_bounds(text: pd.Series) -> pd.Series:
     return text.str.replace(_BOUND, "", regex=True)
+
+
+def without_units(text: pd.Series) -> pd.Series:
+    """Drops a sign or unit, such as `%` or `kg`, if it is the column's only one."""
+    unit = r"^[$€£] ?|(?<=\d) ?(?:[%€$£]|kg|g|lbs?|cm|mmHg|ml|days?|years?|yrs?)$"
+    marked = text[text.str.contains(r"[%€$£a-z]")]
+    if marked.empty:
+        return text
+    units = marked.str.extract(f"({unit})")[0].dropna().str.strip().str.rstrip("s")
+    return text.str.replace(unit, "", regex=True) if units.nunique() == 1 else text
+
+
+def on_their_side(text: pd.Series, values: pd.Series, threshold: float, name: str) -> pd.Series:
+    """For an outcome: `>2` is above 2, while `2+` may or may not be."""
+    values = values.mask(text.str.match(r">\s*[^=]"), np.nextafter(values, np.inf))
+    upward, downward = text.str.contains(r"^[>≥]|\+$"), text.str.match("[<≤]")
+    if (unsure := text[(upward & (values <= threshold)) | (downward & (values > threshold))]).size:
+        raise Refusal(
+            f"Column {name!r}, row {unsure.index[0]}: {unsure.iloc[0]!r} may or may not be above "
+            f"{threshold:g}. Correct it, or list it under `missing`."
+        )
+    return values
 
 
 def decimal_marks(text: pd.Series) -> set[str]:

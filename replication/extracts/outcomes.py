@@ -1,14 +1,19 @@
 """The outcome: an event or a number of days. Missing stays missing, and is never "no"."""
 
+import re
 from typing import Literal
 
 import pandas as pd
 
 from replication.errors import Refusal, suggestion
 from replication.extracts.mapping import Outcome
+from replication.extracts.notes import Note
 from replication.extracts.values import as_labels, is_flag, is_label, level_key
 
-Target = Literal["event", "days"]
+Target = Literal["event", "days", "stays"]
+_UNKNOWN = re.compile(
+    r"(?i)\?+|-|-9+|99+|unk(nown)?\b.*|missing|pending|not (known|recorded|reported|stated)"
+)
 
 
 def read_outcome(column: pd.Series, outcome: Outcome, target: Target) -> pd.Series:
@@ -25,13 +30,19 @@ def read_outcome(column: pd.Series, outcome: Outcome, target: Target) -> pd.Seri
         event = column > outcome.above
     elif outcome.positive:
         event = is_among(column, outcome.positive)
+        if unknown := [v for v in _levels(column[~event]) if _UNKNOWN.fullmatch(v)]:
+            raise Refusal(
+                f"Column {outcome.column!r} holds {unknown[0]!r}, which would count as no event. "
+                "List it under `missing`, or make the outcome with `derive`."
+            )
     elif is_flag(column):
         event = column == 1
     else:
-        levels = ", ".join(as_labels(column).cat.categories[:6])
+        levels = ", ".join(_levels(column)[:6])
         raise Refusal(
             f"Column {outcome.column!r} is not yes/no: it holds {levels}. Say which values are "
-            "the event with `positive: [...]`, or give a threshold with `above:`."
+            "the event with `positive: [...]`, or give a threshold with `above:`. List any "
+            "that mean unknown under `missing`."
         )
     return event.astype(float).where(column.notna())
 
@@ -47,3 +58,15 @@ def is_among(column: pd.Series, values: list[str]) -> pd.Series:
                 f"Column {column.name!r} never holds {value!r}. {suggestion(value, levels)}"
             )
     return labels.isin(levels[keys.isin(map(level_key, values))])
+
+
+def counted_as_no(column: pd.Series, outcome: Outcome) -> Note:
+    positive = set(map(level_key, outcome.positive))
+    others = [level for level in _levels(column) if level_key(level) not in positive]
+    return Note(
+        f"Values of {outcome.column} that count as no event: {', '.join(others[:20])}", private=True
+    )
+
+
+def _levels(column: pd.Series) -> list[str]:
+    return list(as_labels(column).cat.categories)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from replication.extracts.limits import MAX_LEVELS
-from replication.extracts.table import Table, name_key
-from replication.extracts.values import is_label
+from replication.extracts.table import Table
+from replication.extracts.values import is_label, name_key
 
 NEAR_COPY = 0.7
 _MISSING_CODES = [-9, -99, -999, -9999, 999, 9999, 99999]

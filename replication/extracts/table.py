@@ -1,6 +1,5 @@
 """Applies a mapping to a table of text: missing values, types, then `derive`."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,12 +9,7 @@ from replication.errors import Problems, Refusal, suggestion
 from replication.extracts.expressions import Expression, parse_expression
 from replication.extracts.mapping import Mapping
 from replication.extracts.numbers import decimal_marks
-from replication.extracts.values import ColumnReader, Kind, as_labels
-
-
-def name_key(name: str) -> str:
-    """Column names match whatever their case, and with a space for an underscore."""
-    return re.sub(r"[\s_]+", "_", name.strip()).casefold()
+from replication.extracts.values import ColumnReader, Kind, as_labels, name_key
 
 
 @dataclass
@@ -29,6 +23,7 @@ class Table:
     def __post_init__(self) -> None:
         mapping = self.mapping
         forced: list[tuple[Iterable[str | None], Kind]] = [
+            (mapping.ranges, "number"),
             ([*mapping.categorical, mapping.site], "label"),
             ([mapping.patient], "identifier"),
             ([mapping.date], "date"),
@@ -42,6 +37,7 @@ class Table:
             mapping.missing,
             mapping.date_format or self.cells.attrs.get("date_format"),
             {mapping.decimal} if mapping.decimal else self._decimal_marks(),
+            {name_key(o.column): o.above for o in mapping.outcome if o.above is not None},
         )
 
     def __contains__(self, name: str) -> bool:

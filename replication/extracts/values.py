@@ -26,6 +26,7 @@ class ColumnReader:
     missing: list[str]
     date_format: str | None
     decimal_marks: set[str]
+    thresholds: dict[str, float] = field(default_factory=dict)
     bounds: dict[str, int] = field(default_factory=dict)
 
     def read(self, cells: pd.Series, name: str, kind: Kind | None = None) -> pd.Series:
@@ -39,6 +40,11 @@ class ColumnReader:
         present = ~self._is_missing(text)
         text, counts = text[present], counts[present]
 
+        if (broken := text[text.str.fullmatch(r"#(VALUE!|DIV/0!|REF!|NAME\?|NUM!|NULL!|#+)")]).size:
+            raise Refusal(
+                f"Column {name!r} holds a spreadsheet's error: {_located(broken)}. "
+                "Correct the file, or list the value under `missing`."
+            )
         match kind or infer_kind(text, counts):
             case "number":
                 values = self._numbers(text, counts, name)
@@ -59,6 +65,7 @@ class ColumnReader:
         return text.str.lower().isin(MISSING | listed) | plain.isin(listed)
 
     def _numbers(self, text: pd.Series, counts: pd.Series, name: str) -> pd.Series:
+        text = numbers.without_units(text)
         bare = numbers.without_bounds(text)
         if (stray := text[~numbers.looks_numeric(bare)]).size:
             raise Refusal(
@@ -67,7 +74,10 @@ class ColumnReader:
             )
         if bounded := int(counts[bare != text].sum()):
             self.bounds[name] = bounded
-        return numbers.parse_numbers(bare, name, self.decimal_marks)
+        values = numbers.parse_numbers(bare, name, self.decimal_marks)
+        if (threshold := self.thresholds.get(name_key(name))) is not None:
+            return numbers.on_their_side(text, values, threshold, name)
+        return values
 
 
 def infer_kind(text: pd.Series, counts: pd.Series) -> Kind:
@@ -78,12 +88,20 @@ def infer_kind(text: pd.Series, counts: pd.Series) -> Kind:
         return "date"
     if text.str.lower().isin(YES | NO).all():
         return "flag"
+    text = numbers.without_units(text)
     plain = numbers.looks_numeric(text)
     words = ~numbers.looks_numeric(numbers.without_bounds(text))
-    if text.str.match(r"0\d").any():
+    # A code is as long as its fellows: 0159 among 8154s. A padded number is longer: 067 among 45s.
+    widths = text.str.len()
+    if (widths[text.str.match(r"0\d")] <= widths.quantile(0.5, "higher")).any():
         return "label"
     mostly_numbers = plain.sum() > words.sum() or counts[plain].sum() > counts[words].sum()
     return "number" if mostly_numbers else "label"
+
+
+def name_key(name: str) -> str:
+    """Column names match whatever their case, and with a space for an underscore."""
+    return re.sub(r"[\s_]+", "_", name.strip()).casefold()
 
 
 def level_key(value: object) -> str:

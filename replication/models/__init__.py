@@ -2,7 +2,8 @@
 
 from replication.models.design import Design
 from replication.models.grouping import Groups
+from replication.models.survival_forest import SurvivalForest
 from replication.models.svm import CubicSVM
 from replication.models.tuning import Tuned
 
-__all__ = ["CubicSVM", "Design", "Groups", "Tuned"]
+__all__ = ["CubicSVM", "Design", "Groups", "SurvivalForest", "Tuned"]

@@ -1,6 +1,6 @@
 """From a table of predictors to a numeric matrix, with everything learned from training rows."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from replication.extracts.values import is_label
+from replication.models.folds import deal_folds
 from replication.models.splines import place_knots, spline_basis
 from replication.models.terms import (
     CodeTerm,
@@ -21,6 +22,8 @@ from replication.models.terms import (
 
 # A level's own mean outcome counts for half once it has this many rows.
 _PRIOR_ROWS = 20
+# So few levels cannot hold a row's own outcome.
+_FEW = 8
 
 
 class Design(TransformerMixin, BaseEstimator):
@@ -32,6 +35,7 @@ class Design(TransformerMixin, BaseEstimator):
             integer, or its mean "outcome", shrunk towards the overall mean.
         knots: 3, 4 or 5 gives each number a natural cubic spline; 0 leaves it straight.
         scale: Standardise numbers. Yes/no columns always stay 0 or 1.
+        impute: False leaves missing numbers as they are, for a model that takes them.
         sparse_above: The number of columns past which the matrix is sparse.
     """
 
@@ -40,12 +44,14 @@ class Design(TransformerMixin, BaseEstimator):
         labels: Literal["one-hot", "reference", "listed", "random", "outcome"] = "one-hot",
         knots: int = 0,
         scale: bool = True,
+        impute: bool = True,
         sparse_above: float = 300,
         random_state: int | None = 0,
     ) -> None:
         self.labels = labels
         self.knots = knots
         self.scale = scale
+        self.impute = impute
         self.sparse_above = sparse_above
         self.random_state = random_state
 
@@ -57,8 +63,25 @@ class Design(TransformerMixin, BaseEstimator):
         ]
         return self
 
+    def fit_transform(
+        self, X: pd.DataFrame, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> np.ndarray | sparse.csr_matrix:
+        """Outcome codes of many levels come from other patients, or trees would learn the noise."""
+        blocks = [term.encode(X[term.name]) for term in self.fit(X, y).terms_]
+        for position, term in enumerate(self.terms_):
+            if self.labels == "outcome" and isinstance(term, CodeTerm) and len(term.levels) > _FEW:
+                patients = np.arange(len(X)) if groups is None else groups
+                fold = deal_folds(10, patients, seed=self.random_state)
+                column, outcome = X[term.name], np.asarray(y, float)
+                for own in (fold == number for number in np.unique(fold)):
+                    others = _outcome_term(column[~own], outcome[~own])
+                    blocks[position][own] = others.encode(column[own])
+        return self._joined(blocks)
+
     def transform(self, X: pd.DataFrame) -> np.ndarray | sparse.csr_matrix:
-        blocks = [term.encode(X[term.name]) for term in self.terms_]
+        return self._joined([term.encode(X[term.name]) for term in self.terms_])
+
+    def _joined(self, blocks: list[Any]) -> np.ndarray | sparse.csr_matrix:
         if sum(block.shape[1] for block in blocks) > self.sparse_above:
             return sparse.hstack([sparse.csr_matrix(block) for block in blocks], "csr")
         return np.hstack([b if isinstance(b, np.ndarray) else b.toarray() for b in blocks])
@@ -82,27 +105,29 @@ class Design(TransformerMixin, BaseEstimator):
             basis = spline_basis(np.nan_to_num(values, nan=fill), knots)
             centre, spread = basis.mean(axis=0), basis.std(axis=0)
             scale = np.where(np.ptp(basis, axis=0) > 0, spread, 1.0)
-        return NumberTerm(
-            str(column.name), fill, len(known) < len(values), knots, centre.tolist(), scale.tolist()
-        )
+        fill, marks = (fill, len(known) < len(values)) if self.impute else (np.nan, False)
+        return NumberTerm(str(column.name), fill, marks, knots, centre.tolist(), scale.tolist())
 
     def _label_term(self, column: pd.Series, y: ArrayLike | None, rng: np.random.Generator) -> Term:
         name, levels = str(column.name), levels_seen(column)
-        position = level_positions(column, levels)
-        counts = np.bincount(position)
-        commonest = int(counts.argmax())
+        commonest = int(np.bincount(level_positions(column, levels)).argmax())
         match self.labels:
             case "one-hot":
                 return IndicatorTerm(name, levels)
             case "reference":
                 return IndicatorTerm(name, levels[:commonest] + levels[commonest + 1 :])
             case "outcome":
-                outcome = np.asarray(y, float)
-                totals = np.bincount(position, outcome) + _PRIOR_ROWS * outcome.mean()
-                means = totals / (counts + _PRIOR_ROWS)
-                return CodeTerm(name, levels, means.tolist(), float(outcome.mean()))
+                return _outcome_term(column, np.asarray(y, float))
             case "listed" | "random":
                 order = rng.permutation if self.labels == "random" else np.arange
                 codes = order(len(levels)).astype(float).tolist()
                 return CodeTerm(name, levels, codes, codes[commonest])
         raise ValueError(f"Unknown coding of labels: {self.labels!r}")
+
+
+def _outcome_term(column: pd.Series, outcome: np.ndarray) -> CodeTerm:
+    levels = levels_seen(column)
+    position = level_positions(column, levels)
+    totals = np.bincount(position, outcome) + _PRIOR_ROWS * outcome.mean()
+    means = totals / (np.bincount(position) + _PRIOR_ROWS)
+    return CodeTerm(str(column.name), levels, means.tolist(), float(outcome.mean()))

@@ -21,7 +21,7 @@ class Groups(TransformerMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
         self.edges_ = {
-            name: (self.edges or {}).get(name) or self._quantile_edges(column.dropna().to_numpy())
+            name: self._edges(column.dropna().to_numpy(), (self.edges or {}).get(name, []))
             for name, column in X.items()
             if not is_label(column) and not is_flag(column)
         }
@@ -34,7 +34,10 @@ class Groups(TransformerMixin, BaseEstimator):
             grouped[name] = pd.Categorical.from_codes(group, range(len(edges) + 1))
         return grouped
 
-    def _quantile_edges(self, values: np.ndarray) -> list[float]:
+    def _edges(self, values: np.ndarray, given: list[float]) -> list[float]:
+        # Given edges that cut nothing were meant for another unit.
+        if len(np.unique(np.searchsorted(given, values, side="right"))) > 1:
+            return given
         # Cutting just above each quantile keeps "none" apart from "some" in a count of mostly zeros.
         distinct = np.unique(values)
         quantiles = np.quantile(values, np.arange(1, self.n_groups) / self.n_groups)

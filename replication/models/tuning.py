@@ -50,9 +50,11 @@ class Tuned(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array([0, 1])
         settings = list(ParameterGrid(self.grid))
         held_out, trials = [], []
-        for test in self._inner_tests(y, groups):
-            design = clone(self.design).fit(X[~test], y[~test])
-            parts = design.transform(X[~test]), y[~test], design.transform(X[test]), y[test]
+        patients = np.arange(len(y)) if groups is None else np.asarray(groups)
+        for test in self._inner_tests(y, patients):
+            design = clone(self.design)
+            matrix = design.fit_transform(X[~test], y[~test], patients[~test])
+            parts = matrix, y[~test], design.transform(X[test]), y[test]
             trials.append([self._try(setting, *parts) for setting in settings])
             held_out.append(y[test])
 
@@ -69,8 +71,9 @@ class Tuned(ClassifierMixin, BaseEstimator):
         if _stops_early(final):
             self.best_params_["n_estimators"] = round(np.mean([n for _, n in by_setting[best]]))
             final.set_params(early_stopping_rounds=None)
-        self.design_ = clone(self.design).fit(X, y)
-        self.model_ = final.set_params(**self.best_params_).fit(self.design_.transform(X), y)
+        self.design_ = clone(self.design)
+        matrix = self.design_.fit_transform(X, y, patients)
+        self.model_ = final.set_params(**self.best_params_).fit(matrix, y)
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
@@ -82,8 +85,7 @@ class Tuned(ClassifierMixin, BaseEstimator):
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)
 
-    def _inner_tests(self, y: np.ndarray, groups: ArrayLike | None) -> Iterator[np.ndarray]:
-        patients = np.arange(len(y)) if groups is None else groups
+    def _inner_tests(self, y: np.ndarray, patients: np.ndarray) -> Iterator[np.ndarray]:
         fold = deal_folds(INNER_FOLDS, patients, y, self.random_state)
         for number in range(INNER_FOLDS):
             yield fold == number

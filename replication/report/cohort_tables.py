@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from replication.extracts.cohort import Cohort, Note
+from replication.extracts.cohort import Cohort
+from replication.extracts.notes import Note
 from replication.extracts.values import is_flag, is_label
 from replication.report import page
 from replication.report.chapter import Chapter
@@ -42,10 +43,12 @@ def flow(chapter: Chapter, part: Cohort | None = None) -> page.Html:
     rows += [(f"  {reason}", _count(count, min_cell)) for reason, count in excluded.items()]
     rows.append(("Analysed", f"{len(cohort):,}"))
     if part is not None and len(part) < len(cohort):
-        dropped = _count(len(cohort) - len(part), min_cell)
+        # This count would give away a number of missing values that Table 1 hides.
+        telling = any(_lines(c, min_cell).get(MISSING) == HIDDEN for _, c in cohort.X.items())
+        dropped = HIDDEN if telling else _count(len(cohort) - len(part), min_cell)
         rows.append((f"  {list(part.excluded)[-1]}", dropped))
         rows.append(("Analysed as published", HIDDEN if dropped == HIDDEN else f"{len(part):,}"))
-    notes = " ".join(_note(note, min_cell) for note in cohort.notes)
+    notes = " ".join(_note(note, min_cell) for note in cohort.notes if not note.private)
     return page.table(
         pd.DataFrame(rows, columns=["Step", "Rows"]), "From the file to the cohort", notes
     )
@@ -64,9 +67,16 @@ def describe(chapter: Chapter, columns: pd.DataFrame, paper_table: str, caption:
         else _lines(column, chapter.min_cell, "median" in printed["variables"].get(name, {}))
         for name, column in columns.items()
     }
+    for name in ours.keys() & set(chapter.cohort.extras):
+        # These are parts of the outcome, whose count is on show.
+        if is_flag(columns[name]) and is_small(
+            chapter.cohort.y.sum() - columns[name].sum(), chapter.min_cell
+        ):
+            ours[name] = {"": HIDDEN}
     here, there = f"These patients (n = {len(columns):,})", f"The paper (n = {printed['rows']:,})"
     note = "Values are a count (%), a mean (SD) or a median [quartiles]."
     if 2 * len(ours.keys() & theirs.keys()) > len(theirs):
+        note += " We work out the paper's percentages from its counts."
         return page.table(_side_by_side(chapter, {here: ours, there: theirs}), caption, note)
     original = page.table(_side_by_side(chapter, {there: theirs}), "The paper's patients")
     own = page.table(_side_by_side(chapter, {here: ours}), caption, note)
@@ -95,7 +105,7 @@ def level_counts(column: pd.Series, min_cell: int) -> pd.Series:
     return pd.concat([named, rest[rest > 0]])
 
 
-def _lines(column: pd.Series, min_cell: int, median: bool) -> Lines:
+def _lines(column: pd.Series, min_cell: int, median: bool = False) -> Lines:
     total, missing = len(column), int(column.isna().sum())
     if is_label(column):
         return _shares(level_counts(column, min_cell), min_cell)

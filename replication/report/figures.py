@@ -32,7 +32,7 @@ def ranking_curves(chapter: Chapter, predictions: pd.DataFrame) -> tuple[Figure,
     pr.set(xlim=(0, 1), ylim=(0, 1))
     style.legend_below(figure)
     return figure, (
-        "ROC and precision-recall curves of the held-out predictions, pooled over folds. "
+        "ROC and precision-recall curves of the held-out predictions, pooled over folds, not averaged. "
         "The higher a curve lies above the dotted line of guessing, the better the model ranks."
     )
 

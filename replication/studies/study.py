@@ -15,8 +15,7 @@ from replication.extracts.cohort import Cohort, build_cohort
 from replication.extracts.mapping import Mapping, load_mapping
 from replication.extracts.outcomes import Target
 from replication.extracts.reading import as_text, read_table
-from replication.extracts.table import name_key
-from replication.extracts.values import is_flag
+from replication.extracts.values import is_flag, name_key
 from replication.report.chapter import SYNTHETIC, YOUR_DATA, Chapter, Settings, Source
 from replication.studies.open_data import open_data_sets
 
@@ -58,7 +57,8 @@ class Study:
             source = Source(open_data, open_data_sets()[open_data].title, "open data")
         cohort = self.read(data, mapping)
         _refuse_if_all_hidden(cohort, checked.min_cell)
-        return Chapter(self.name, source, cohort, checked, self.labels)
+        # A user's column may share a name with ours, and mean something else.
+        return Chapter(self.name, source, cohort, checked, self.labels if mapping is None else {})
 
     def read(self, data: Path | str, mapping: FilePath) -> Cohort:
         given = None if mapping is None else load_mapping(mapping)

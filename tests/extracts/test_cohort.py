@@ -110,3 +110,39 @@ def test_hospitals_lose_their_names(patients, cohort_of):
     labels = {"Hospital 1", "Hospital 2", "Hospital 3"}
     assert set(cohort.site) == set(cohort.X["unit"]) == set(cohort.subgroups["unit"]) == labels
     assert cohort.site.tolist() == patients["unit"].map(cohort.site_key).tolist()
+
+
+def test_copied_rows_share_a_fold_but_chance_matches_do_not(patients, cohort_of):
+    assert cohort_of(pd.concat([patients] * 2), patient=None).patient.nunique() == len(patients)
+    coarse = patients[["aid", "smoker", "stay"]]
+    assert cohort_of(coarse, patient=None, predictors=["aid"]).patient.nunique() == len(patients)
+
+
+def test_events_must_come_from_enough_patients(patients, cohort_of):
+    with pytest.raises(Refusal, match="needs 25 patients with the event"):
+        cohort_of(patients.assign(id=patients["id"].mask(patients["stay"] > 2, 1)))
+
+
+def test_an_unknown_outcome_is_never_no(patients, cohort_of):
+    frame = patients.assign(died=np.tile(["Yes", "No", "Unknown"], 200))
+    outcome = {"column": "died", "positive": ["Yes"]}
+    with pytest.raises(Refusal, match="'Unknown', which would count as no event"):
+        cohort_of(frame, outcome=outcome)
+    assert cohort_of(frame, outcome=outcome, missing=["unknown"]).excluded == {
+        "Outcome missing": 200
+    }
+
+
+def test_a_bound_in_the_outcome_lands_on_its_own_side(patients, cohort_of):
+    def written(bound):
+        return patients.assign(stay=patients["stay"].astype(str).mask(patients["stay"] > 2, bound))
+
+    assert cohort_of(written(">2")).y.tolist() == (patients["stay"] > 2).tolist()
+    with pytest.raises(Refusal, match="may or may not be above 2"):
+        cohort_of(written("2+"))
+
+
+def test_a_filter_matches_every_spelling_of_a_level(patients, cohort_of):
+    frame = patients.assign(sex=np.tile(["female", "female", "Female", "Male", "Male"], 120))
+    assert len(cohort_of(frame, where="sex != 'Female'")) == 240
+    assert len(cohort_of(frame, where="sex IN ('FEMALE', 'x')")) == 360

@@ -98,3 +98,14 @@ def test_dates(cells, date_format):
 def test_dates_are_never_guessed(cells, date_format, cause):
     with pytest.raises(Refusal, match=cause):
         read(*cells, kind="date", date_format=date_format)
+
+
+def test_padding_and_units_do_not_turn_numbers_into_labels():
+    assert read("45", "067", "81") == [45, 67, 81]
+    assert read("45%", "7.5 %", "3") == [45, 7.5, 3]
+    assert read("1 day", "3 days") == [1, 3]
+
+
+def test_a_spreadsheets_error_is_no_level():
+    with pytest.raises(Refusal, match="spreadsheet's error"):
+        read("Yes", "No", "#VALUE!")

@@ -43,7 +43,23 @@ def test_a_sparse_design_holds_the_same_numbers(patients, cohort_of):
 
 
 def test_groups_come_from_the_training_rows_or_the_given_edges():
-    train = pd.DataFrame({"x": np.arange(100.0), "age": 50.0, "visits": [0.0] * 90 + [2.0] * 10})
+    train = pd.DataFrame(
+        {"x": np.arange(100.0), "age": np.arange(100.0), "visits": [0.0] * 90 + [2.0] * 10}
+    )
     test = pd.DataFrame({"x": [19, 20, 1e6], "age": [64, 65, np.nan], "visits": [0, 2, 5]})
     codes = Groups({"age": [65]}).fit(train).transform(test).apply(lambda column: column.cat.codes)
     assert codes.to_dict("list") == {"x": [0, 1, 4], "age": [0, 1, -1], "visits": [0, 1, 1]}
+
+
+def test_outcome_codes_of_a_noise_label_do_not_hold_the_outcome():
+    rng = np.random.default_rng(0)
+    X, y = (
+        pd.DataFrame({"surgeon": pd.Categorical(rng.integers(0, 600, 3000))}),
+        rng.integers(0, 2, 3000),
+    )
+    assert abs(np.corrcoef(Design("outcome").fit_transform(X, y)[:, 0], y)[0, 1]) < 0.08
+
+
+def test_edges_meant_for_another_unit_give_way_to_quantiles():
+    coded = pd.DataFrame({"age": np.arange(100.0) % 8})
+    assert Groups({"age": [50, 60]}).fit_transform(coded)["age"].nunique() == 5

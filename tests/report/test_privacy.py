@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,3 +57,17 @@ def test_cohort_tables_hide_small_counts_and_rare_levels(patients, cohort_of):
 def test_text_never_becomes_a_formula(tmp_path):
     write_csv(pd.DataFrame({"=a": ["=1+1", "@x", "-0.5", "-x"], "b": -1.5}), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "'=a,b\n'=1+1,-1.5\n'@x,-1.5\n-0.5,-1.5\n'-x,-1.5\n"
+
+
+def test_one_table_does_not_undo_another(patients, cohort_of):
+    patients.loc[:4, "aid"] = "Exoskeleton"
+    patients.loc[10:59, "aid"] = None
+    cohort = cohort_of(patients)
+    part = cohort.y.where(cohort.y.cumsum() > 4, 0).rename("readmission").to_frame()
+    chapter = Chapter("lumbar", YOUR_DATA, replace(cohort, extras=part), Settings())
+    complete = cohort.keep(cohort.X["aid"].notna(), "Incomplete")
+    assert "50" not in cohort_tables.flow(chapter, complete).markup
+    assert (
+        f"<td>{part.sum().item():.0f} ("
+        not in cohort_tables.describe(chapter, part, "table2", "").markup
+    )

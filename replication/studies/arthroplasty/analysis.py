@@ -19,7 +19,7 @@ def complete_cases(chapter: Chapter, folds: list[Split]) -> tuple[Cohort, page.H
     cohort = chapter.cohort
     complete = cohort.keep(cohort.X.notna().all(axis="columns"), "A predictor is missing")
     if (
-        not too_few(complete.outcomes, "event")
+        not too_few(complete.outcomes, complete.patient, "event")
         and complete.y.value_counts().min() >= chapter.min_cell
         and has_both_outcomes(complete, folds)
     ):

@@ -30,6 +30,14 @@ def arithmetic() -> Iterator[Entry]:
     flow, table1, table2 = PAPER["flow"], PAPER["table1"], PAPER["table2"]
     complete = flow["registered"] - flow["incomplete"]
     yield recomputed("Complete cases", "Figure 1", flow["analysed"], complete)
+    registered = 100 * flow["registered"] / flow["operated"]
+    yield recomputed(
+        "Registered, % of those operated on", "Figure 1", flow["registered_percent"], registered
+    )
+    long_stays = 100 * table1["variables"]["stay_days > 2"]["count"] / table1["rows"]
+    yield recomputed(
+        "Stay over 2 days, % in the text", "Methods", flow["long_stay_percent"], long_stays
+    )
     for name in ("stay_days > 2", "anticoagulants"):
         facts = table1["variables"][name]
         percent = 100 * facts["count"] / table1["rows"]
@@ -59,6 +67,14 @@ def arithmetic() -> Iterator[Entry]:
         yield recomputed(
             claim.format(metric_name(metric)), "Table 2", table2["logistic"][metric], value
         )
+
+    reading = "sensitivity, read as the positive predictive value"
+    yield recomputed(
+        claim.format(reading),
+        "Table 2",
+        table2["logistic"]["sensitivity"],
+        counts.tp / (counts.tp + counts.fp),
+    )
 
     for model, quoted in PAPER["results_text"].items():
         for metric, printed in quoted.items():

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from replication.evaluation.comparison import Comparison
-from replication.evaluation.intervals import Estimate
+from replication.evaluation.intervals import Estimate, fold_interval
 from replication.report import page
 from replication.report.chapter import Chapter
 from replication.report.ledger import Entry, recomputed, simulated, tested
@@ -20,9 +21,16 @@ PAPER = published("lumbar")
 TUNED = {("logistic", "auroc"), ("xgboost", "auroc"), ("gradient_boosting", "auroc")}
 
 
-def audit(chapter: Chapter, comparisons: list[Comparison]) -> list[Entry]:
+def audit(
+    chapter: Chapter, comparisons: list[Comparison], changes: dict[str, list[pd.Series]]
+) -> list[Entry]:
     if chapter.synthetic:
-        return [*arithmetic(), _comorbidities(chapter), *_table3(chapter), *_table4(chapter)]
+        return [
+            *arithmetic(),
+            _comorbidities(chapter),
+            *_table3(chapter),
+            *_table4(chapter, changes),
+        ]
     boosting = next(c for c in comparisons if c.model == "xgboost")
     claim = f"{PAPER['conclusion']}, in {chapter.source.title} (difference in AUROC)"
     return [tested(claim, "Conclusion", boosting, {"better"}, chapter.source.basis)]
@@ -40,6 +48,10 @@ def arithmetic() -> Iterator[Entry]:
         yield recomputed(
             f"{LABELS[name]}, %", "Table 2", facts["percent"], 100 * facts["count"] / n
         )
+
+    width = PAPER["table3_half_widths"]["xgboost"]["brier"]
+    claim = "XGBoost: ± of the Brier score in the text, against Table 3"
+    yield recomputed(claim, "Results", PAPER["brier_half_width_in_text"], float(width))
 
     binary = PAPER["table4"]["binary"]
     by_size = sorted(binary, key=lambda name: -abs(binary[name]["change"]))
@@ -80,7 +92,7 @@ def _table3(chapter: Chapter) -> Iterator[Entry]:
             yield simulated(claim, "Table 3", value, ours, tuned=(model, metric) in TUNED)
 
 
-def _table4(chapter: Chapter) -> Iterator[Entry]:
+def _table4(chapter: Chapter, changes: dict[str, list[pd.Series]]) -> Iterator[Entry]:
     for section, variables in PAPER["table4"].items():
         for name, facts in variables.items():
             key, label = (
@@ -89,3 +101,14 @@ def _table4(chapter: Chapter) -> Iterator[Entry]:
             metric = f"risk_change:{key}".lower()
             ours = chapter.results.estimate(method="published", model="xgboost", metric=metric)
             yield simulated(f"Change in risk: {label}", "Table 4", facts["change"], ours)
+            for model, rank in zip(("xgboost", "logistic"), facts["ranks"], strict=True):
+                ranks = [_rank(fold, section, name) for fold in changes[model]]
+                claim = f"Rank under {model_name(model)}: {label}"
+                yield simulated(claim, "Table 4", rank, fold_interval(ranks, overlap=False))
+
+
+def _rank(changes: pd.Series, section: str, name: str) -> float:
+    changes = changes.sort_index()
+    if section == "insurance":
+        return changes["categorical", section].abs().rank(ascending=False)[name]
+    return changes[section].abs().rank(ascending=False)[name, ""]
