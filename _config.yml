@@ -11,8 +11,8 @@ parse:
 
 sphinx:
   config:
-    # Jupyter Book's own list, less Thebe and comments, which call outside services.
-    extensions: [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_external_toc, sphinx_design, sphinx_book_theme]
+    # Jupyter Book's own list, less Thebe, which calls an outside service.
+    extensions: [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_comments, sphinx_external_toc, sphinx_design, sphinx_book_theme]
     # Nothing but the rendered pages is published, and they work from disk.
     html_copy_source: false
     html_show_search_summary: false

@@ -7,6 +7,8 @@ parts:
         title: Arthroplasty
       - file: notebooks/lumbar
         title: Lumbar fusion
+      - file: notebooks/nicu
+        title: NICU
   - caption: The evidence
     chapters:
       - file: book/open-data

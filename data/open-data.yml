@@ -17,3 +17,21 @@ diabetes130:
     These are not spinal patients: they share the paper's kind of records and of outcome.
   credit: Strack et al. 2014; CC BY 4.0.
   download: UCI Machine Learning Repository, data set 296
+sir3:
+  study: nicu
+  title: the SIR-3 intensive care stays
+  file: sir3/sir.adm.txt.gz
+  about: >-
+    Adult intensive care stays, with ventilation day by day from sir.cont.txt.gz. Some end in
+    death, and some had not ended. There are no dates, so there is no census.
+  credit: Beyersmann et al. 2006; MIT licence.
+  download: the R package mvna, data sets sir.adm and sir.cont
+eicu_demo:
+  study: nicu
+  title: the eICU demo stays
+  file: eicu_demo/patient.csv.gz
+  about: >-
+    Short adult intensive care stays in US hospitals, with treatments, infusions and blood
+    pressures rolled up into days. "Home" here means leaving the unit alive. There are no dates.
+  credit: Pollard et al. 2018; Open Database Licence.
+  download: PhysioNet, eicu-crd-demo 2.0

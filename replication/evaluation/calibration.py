@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from replication.evaluation.intervals import Estimate
+from replication.evaluation.intervals import Estimate, result_rows
 from replication.evaluation.metrics import support
 from replication.models.logistic import fit_logistic, log_odds, with_intercept
 
@@ -44,5 +44,7 @@ def calibration_rows(predictions: pd.DataFrame) -> pd.DataFrame:
         y, risk, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
         for measure in (calibration_intercept, calibration_slope):
             metric = measure.__name__
-            rows.append((model, metric, *measure(y, risk, patient), support(metric, y, risk)))
-    return pd.DataFrame(rows, columns=["model", "metric", *Estimate._fields, "support"])
+            rows.append(
+                (model, metric, measure(y, risk, patient), support(metric, y, risk, patient))
+            )
+    return result_rows(rows)

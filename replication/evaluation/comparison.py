@@ -1,5 +1,6 @@
 """Does a model beat the baseline? The paired difference, and the rule that judges it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,6 +48,10 @@ def compare(
         Comparison(model, baseline, metric, fold_interval(scores[model] - scores[baseline]), margin)
         for model in scores.columns.drop(baseline)
     ]
+    return ranked(comparisons)
+
+
+def ranked(comparisons: Iterable[Comparison]) -> list[Comparison]:
     return sorted(comparisons, key=lambda comparison: -comparison.gain.value)
 
 

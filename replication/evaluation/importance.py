@@ -58,7 +58,7 @@ def partial_dependence(
 
 
 def risk_changes(
-    model: Any, X: pd.DataFrame, *_: object, between: pd.DataFrame, rows: int = 2000
+    model: Any, _: object, X: pd.DataFrame, between: pd.DataFrame, rows: int = 2000
 ) -> pd.Series:
     """The change in partial dependence across each of the contrasts, on a sample of `rows`."""
     sample = X.sample(min(rows, len(X)), random_state=0)

@@ -1,6 +1,6 @@
 """Estimates with 95% intervals, from the scores of folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +58,17 @@ def summarise(
             estimate = fold_interval(fold_scores(part, metric)[model], overlap)
             ceiling = 1 if metric in ("auroc", "auprc", "brier", *CALL_METRICS) else np.inf
             floor = -np.inf if metric == "r2" else 0
-            counted = support(metric, part["y"].to_numpy(), part["prediction"].to_numpy())
-            rows.append((model, metric, *np.clip(estimate, floor, ceiling), counted))
-    return pd.DataFrame(rows, columns=["model", "metric", *Estimate._fields, "support"])
+            counted = support(
+                metric,
+                part["y"].to_numpy(),
+                part["prediction"].to_numpy(),
+                part["patient"].to_numpy(),
+            )
+            rows.append((model, metric, Estimate(*np.clip(estimate, floor, ceiling)), counted))
+    return result_rows(rows)
+
+
+def result_rows(rows: Iterable[tuple[str, str, Estimate, int]]) -> pd.DataFrame:
+    """From each model, metric, estimate and the smallest count of patients behind it."""
+    flat = [(model, metric, *estimate, counted) for model, metric, estimate, counted in rows]
+    return pd.DataFrame(flat, columns=["model", "metric", *Estimate._fields, "support"])

@@ -17,9 +17,42 @@ def auroc(y: np.ndarray, score: np.ndarray) -> float:
     return float((rankdata(score) @ y - events * (events + 1) / 2) / pairs) if pairs else np.nan
 
 
-def brier(y: np.ndarray, risk: np.ndarray) -> float:
-    """The mean squared error of the risks. Lower is better."""
-    return float(np.mean((y - risk) ** 2))
+def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ values / weights.sum(axis=-1)
+
+
+def squared_error(y: np.ndarray, prediction: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of risks, this is the Brier score. Lower is better."""
+    return _mean((y - prediction) ** 2, weights)
+
+
+def r2(y: np.ndarray, prediction: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The share of the test rows' variance that is explained. Worse than their mean is negative."""
+    return 1 - squared_error(y, prediction, weights) / (
+        _mean(y * y, weights) - _mean(y, weights) ** 2
+    )
+
+
+def rmsle(y: np.ndarray, days: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The root mean squared error of log(1 + days). Lower is better."""
+    return np.sqrt(squared_error(np.log1p(y), np.log1p(days), weights))
+
+
+# These take a vector of weights, or a matrix with one resample a row.
+WEIGHTED: dict[str, Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]] = {
+    "brier": squared_error,
+    "r2": r2,
+    "rmsle": rmsle,
+    "rmse": lambda y, prediction, weights: np.sqrt(squared_error(y, prediction, weights)),
+    "mae": lambda y, prediction, weights: _mean(np.abs(y - prediction), weights),
+    "observed_to_expected": lambda y, prediction, weights: (weights @ y) / (weights @ prediction),
+    "mean_observed": lambda y, _, weights: _mean(y, weights),
+    "mean_predicted": lambda _, prediction, weights: _mean(prediction, weights),
+}
+
+
+def _unweighted(measure: str) -> Metric:
+    return lambda y, prediction: float(WEIGHTED[measure](y, prediction, np.ones(len(y))))
 
 
 class Confusion(NamedTuple):
@@ -67,17 +100,17 @@ METRICS: dict[str, Metric] = {
     "auroc": auroc,
     # The step-wise area: joining the points by lines flatters.
     "auprc": average_precision_score,
-    "brier": brier,
+    **{measure: _unweighted(measure) for measure in WEIGHTED},
     **{measure: _of_calls(measure) for measure in CALL_METRICS},
 }
 
 
-def support(metric: str, y: np.ndarray, prediction: np.ndarray) -> int:
+def support(metric: str, y: np.ndarray, prediction: np.ndarray, patient: np.ndarray) -> int:
     """The smallest count of patients, other than zero, that a metric's value could give away."""
     if metric in CALL_METRICS:
         counts = list(Confusion.at_half(y, prediction))
     elif np.isin(y, (0, 1)).all():
-        counts = [y.sum(), len(y) - y.sum()]
+        counts = [len(np.unique(patient[y == outcome])) for outcome in (0, 1)]
     else:
-        counts = [len(y)]
+        counts = [len(np.unique(patient))]
     return int(min(count for count in counts if count))

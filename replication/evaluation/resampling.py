@@ -15,7 +15,7 @@ from replication.evaluation.parallel import spread
 from replication.evaluation.splits import Split
 from replication.extracts.cohort import Cohort
 
-Inspector = Callable[[Any, pd.DataFrame, pd.Series], Any]
+Inspector = Callable[[Any, pd.DataFrame, pd.DataFrame], Any]
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,12 @@ def validate(
     splits: Sequence[Split],
     inspect: Mapping[str, Inspector] | None = None,
 ) -> Validation:
-    """An inspector sees a fitted model with its test rows, so that nothing is fitted twice."""
+    """An inspector sees a fitted model with its training and test rows, so that nothing is fitted twice."""
     inspect = inspect or {}
     keys = [(name, fold) for name in models for fold in range(len(splits))]
-    runs = spread(_run, [(models[n], cohort, splits[fold], inspect.get(n)) for n, fold in keys])
+    runs = spread(
+        _run, ((models[n], *_parts(cohort, splits[fold]), inspect.get(n)) for n, fold in keys)
+    )
 
     frames, seconds = [], dict.fromkeys(models, 0.0)
     findings: dict[str, list[Any]] = {name: [] for name in inspect}
@@ -61,10 +63,11 @@ def validate(
     return Validation(pd.concat(frames, ignore_index=True), seconds, findings)
 
 
-def fit(model: Any, cohort: Cohort, rows: Any = slice(None)) -> Any:
-    """A fitted copy. A model that splits its rows again is told which belong to one patient."""
-    extra = {"groups": cohort.patient.loc[rows]} if has_fit_parameter(model, "groups") else {}
-    return clone(model).fit(cohort.X.loc[rows], cohort.y.loc[rows], **extra)
+def fit(model: Any, cohort: Cohort) -> Any:
+    """A fitted copy. A model that asks is told each row's patient, and how each stay ended."""
+    offered = {"groups": cohort.patient, "event": cohort.ending}
+    extra = {name: value for name, value in offered.items() if has_fit_parameter(model, name)}
+    return clone(model).fit(cohort.X, cohort.y, **extra)
 
 
 def predict(model: Any, X: pd.DataFrame) -> np.ndarray:
@@ -76,17 +79,25 @@ def predict(model: Any, X: pd.DataFrame) -> np.ndarray:
     return np.asarray(model.predict(X), float)
 
 
+def _parts(cohort: Cohort, split: Split) -> list[Cohort]:
+    return [cohort.rows(cohort.X.index.isin(rows)) for rows in split]
+
+
 def _run(
-    model: Any, cohort: Cohort, split: Split, inspector: Inspector | None
+    model: Any, train: Cohort, test: Cohort, inspector: Inspector | None
 ) -> tuple[pd.DataFrame, float, Any]:
-    train, test = (cohort.X.index.isin(rows) for rows in split)
     start = time.perf_counter()
-    fitted = fit(model, cohort, train)
-    X, y = cohort.X[test], cohort.y[test]
+    fitted = fit(model, train)
     frame = pd.DataFrame(
-        {"row": X.index, "patient": cohort.patient[test], "y": y, "prediction": predict(fitted, X)}
+        {
+            "row": test.X.index,
+            "patient": test.patient,
+            "y": test.y,
+            "prediction": predict(fitted, test.X),
+        }
     )
-    return frame, time.perf_counter() - start, inspector(fitted, X, y) if inspector else None
+    elapsed = time.perf_counter() - start
+    return frame, elapsed, inspector(fitted, train.X, test.X) if inspector else None
 
 
 class Oracle(BaseEstimator):

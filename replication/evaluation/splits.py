@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from replication.extracts.cohort import Cohort
@@ -31,3 +32,10 @@ def has_both_outcomes(cohort: Cohort, splits: list[Split], in_training: int = 10
         return min((y == 0).sum(), (y == 1).sum())
 
     return all(rarer(split.test) > 0 and rarer(split.train) >= in_training for split in splits)
+
+
+def holdout(cohort: Cohort, share: float, seed: int) -> Split:
+    """A random `share` of the patients for testing, stratified like `k_folds`."""
+    fold = deal_folds(10, cohort.patient, cohort.y if is_flag(cohort.y) else None, seed)
+    tested = np.isin(fold, np.linspace(0, 10, round(10 * share), endpoint=False).astype(int))
+    return Split(cohort.X.index[~tested], cohort.X.index[tested])

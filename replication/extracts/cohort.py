@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from replication.errors import Problems
+from replication.errors import Problems, Refusal
 from replication.extracts import screening
 from replication.extracts.mapping import Mapping
 from replication.extracts.notes import Note
@@ -29,11 +29,13 @@ class Cohort:
     patient: pd.Series
     site: pd.Series | None = None
     date: pd.Series | None = None
+    ending: pd.Series | None = None
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
     extras: pd.DataFrame = field(default_factory=pd.DataFrame)
     excluded: dict[str, int] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     site_key: dict[str, str] = field(default_factory=dict)
+    unit: str = "Rows"
 
     def __len__(self) -> int:
         return len(self.X)
@@ -47,18 +49,23 @@ class Cohort:
 
     def keep(self, rows: pd.Series, reason: str) -> Self:
         """The cohort without the other rows, which are counted under `reason`."""
+        return replace(self.rows(rows), excluded=self.excluded | {reason: int((~rows).sum())})
+
+    def rows(self, chosen: pd.Series | np.ndarray) -> Self:
         parts = {
-            name: part[rows]
+            name: part[chosen]
             for name, part in vars(self).items()
             if isinstance(part, pd.Series | pd.DataFrame) and part.index.equals(self.X.index)
         }
-        return replace(self, **parts, excluded=self.excluded | {reason: int((~rows).sum())})
+        return replace(self, **parts)
 
 
 def build_cohort(
     cells: pd.DataFrame, mapping: Mapping, target: Target, extras: Sequence[str] = ()
 ) -> Cohort:
     """`extras` names columns that a study describes, if the file has them, but never models."""
+    if daily := [key for key in ("stay", "day", "ending", "events") if getattr(mapping, key)]:
+        raise Refusal(f"Only a study of stays day by day takes `{daily[0]}` in its mapping.")
     table = Table(cells, mapping)
     extras = [name for name in extras if name in table]
     problems = Problems()
@@ -75,7 +82,8 @@ def build_cohort(
     stays = [o.column for o in mapping.outcome if target == "days" or o.above is not None]
     exclusions["Outcome missing"] = outcomes.isna().any(axis="columns")
     exclusions["Negative stay"] = (columns[stays] < 0).any(axis="columns")
-    kept, excluded = apply_exclusions(exclusions | out_of_range(table, problems))
+    exclusions |= {f"{n} out of range": outside(table[n], r) for n, r in mapping.ranges.items()}
+    kept, excluded = apply_exclusions(exclusions)
     columns, outcomes = columns[kept], outcomes[kept]
 
     cohort = assemble(table, columns, outcomes, excluded)
@@ -90,8 +98,13 @@ def build_cohort(
 
 
 def assemble(
-    table: Table, columns: pd.DataFrame, outcomes: pd.DataFrame, excluded: dict[str, int]
+    table: Table,
+    columns: pd.DataFrame,
+    outcomes: pd.DataFrame,
+    excluded: dict[str, int],
+    varying: pd.DataFrame | None = None,
 ) -> Cohort:
+    """`varying` holds the predictors on all days, if they change."""
     mapping = table.mapping
     columns = columns.copy()
     site_key = neutral_labels(columns[mapping.site]) if mapping.site else {}
@@ -101,7 +114,9 @@ def assemble(
 
     X = as_predictors(columns[list(dict.fromkeys(mapping.predictors))])
     notes = [Note(f"Values of {n} read as their bound", k) for n, k in table.reader.bounds.items()]
-    uninformative = [name for name in X if X[name].nunique(dropna=False) < 2]
+    uninformative = [
+        name for name in X if (X if varying is None else varying)[name].nunique(dropna=False) < 2
+    ]
     notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
     patient, remarks = find_patients(table, X.index)
     return Cohort(
@@ -132,16 +147,14 @@ def apply_exclusions(exclusions: dict[str, pd.Series]) -> tuple[pd.Series, dict[
     return ~dropped, {reason: int(n) for reason, n in zip(exclusions, counts, strict=True) if n}
 
 
-def out_of_range(table: Table, problems: Problems) -> dict[str, pd.Series]:
-    outside = {}
-    for name, (low, high) in table.mapping.ranges.items():
-        column = table[name]
-        if is_label(column):
-            problems.append(f"`ranges` needs numbers, and column {name!r} holds none.")
-            continue
-        limits = (-np.inf if low is None else low, np.inf if high is None else high)
-        outside[f"{name} out of range"] = column.notna() & ~column.astype(float).between(*limits)
-    return outside
+def outside(column: pd.Series, limits: tuple[float | None, float | None]) -> pd.Series:
+    if is_label(column):
+        raise Refusal(f"`ranges` needs numbers, and column {column.name!r} holds none.")
+    low, high = limits
+    inside = column.astype(float).between(
+        -np.inf if low is None else low, np.inf if high is None else high
+    )
+    return column.notna() & ~inside
 
 
 def screen(table: Table, predictors: pd.DataFrame, outcomes: pd.DataFrame) -> list[str]:

@@ -1,6 +1,6 @@
 """The mapping: which columns of an extract play which part in a study."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 import yaml
@@ -54,8 +54,33 @@ class Outcome(Section):
         return f"{self.column} is {' or '.join(self.positive)}" if self.positive else self.column
 
 
+class Ending(Section):
+    column: str
+    home: Annotated[Names, Field(min_length=1)]
+    otherwise: Names = []
+    not_yet: Names = []
+
+
+class Events(Section):
+    file: str
+    stay: str
+    columns: dict[str, Literal["max", "min", "mean", "sum", "count", "first", "last", "any"]]
+    time: str | None = None
+    unit: Literal["seconds", "minutes", "hours", "days"] | None = None
+    derive: dict[str, str] = {}
+    where: str | None = None
+
+    @model_validator(mode="after")
+    def _beside_the_data(self) -> Self:
+        # A mapping from someone else must not choose which of this machine's files are read.
+        path = PureWindowsPath(self.file)
+        if path.anchor or ".." in path.parts:
+            raise ValueError("`file` must be in the data file's folder, and named from there.")
+        return self
+
+
 class Mapping(Section):
-    outcome: Annotated[list[Outcome], BeforeValidator(_listed), Field(min_length=1)]
+    outcome: Annotated[list[Outcome], BeforeValidator(_listed)] = []
     predictors: Annotated[Names, Field(min_length=1)]
     categorical: Names = []
     patient: str | None = None
@@ -69,6 +94,16 @@ class Mapping(Section):
     derive: dict[str, str] = {}
     where: str | None = None
     allow: Names = []
+    stay: str | None = None
+    day: str | None = None
+    ending: Ending | None = None
+    events: Annotated[list[Events], BeforeValidator(_listed)] = []
+
+    @model_validator(mode="after")
+    def _has_an_outcome(self) -> Self:
+        if not self.outcome and self.day is None:
+            raise ValueError("give the `outcome`, as in {column: name}.")
+        return self
 
     @model_validator(mode="after")
     def _ordered_ranges(self) -> Self:
@@ -82,6 +117,7 @@ class Mapping(Section):
         """Every column that has a part in the analysis."""
         outcomes = [outcome.column for outcome in self.outcome]
         named = [*outcomes, *self.predictors, self.patient, self.site, self.date, *self.subgroups]
+        named += [self.stay, self.day, self.ending.column if self.ending else None]
         return list(dict.fromkeys(name for name in named if name))
 
 

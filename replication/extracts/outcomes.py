@@ -47,17 +47,17 @@ def read_outcome(column: pd.Series, outcome: Outcome, target: Target) -> pd.Seri
     return event.astype(float).where(column.notna())
 
 
-def is_among(column: pd.Series, values: list[str]) -> pd.Series:
+def is_among(column: pd.Series, values: list[str], must_occur: bool = True) -> pd.Series:
     """Whether each row has one of the values. A value that no row has is taken for a slip."""
     labels = as_labels(column)
     levels = labels.cat.categories
     keys = levels.map(level_key)
     for value in values:
-        if level_key(value) not in keys:
+        if must_occur and level_key(value) not in keys:
             raise Refusal(
                 f"Column {column.name!r} never holds {value!r}. {suggestion(value, levels)}"
             )
-    return labels.isin(levels[keys.isin(map(level_key, values))])
+    return labels.isin(levels[keys.isin([level_key(value) for value in values])])
 
 
 def counted_as_no(column: pd.Series, outcome: Outcome) -> Note:

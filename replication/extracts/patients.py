@@ -16,6 +16,10 @@ def find_patients(table: Table, rows: pd.Index) -> tuple[pd.Series, list[Note]]:
         notes = [Note("Rows without an identifier, each taken as a patient", int(unknown.sum()))]
         return pd.Series(codes, rows), notes if unknown.any() else []
 
+    if table.mapping.stay:
+        notes = [Note("No patient column is mapped, so each stay counts as another patient")]
+        return pd.Series(np.arange(len(rows)), rows), notes
+
     notes = [Note("No patient column is mapped, so each row counts as another patient")]
     values = np.column_stack(
         [pd.factorize(column)[0] for _, column in table.cells.loc[rows].items()]

@@ -12,7 +12,9 @@ _MISSING_CODES = [-9, -99, -999, -9999, 999, 9999, 99999]
 _OLDEST = 125
 
 
-def leak(table: Table, column: pd.Series, outcomes: pd.DataFrame) -> str | None:
+def leak(
+    table: Table, column: pd.Series, outcomes: pd.DataFrame, near_copy: float = NEAR_COPY
+) -> str | None:
     """Why a predictor looks like something that is not known beforehand, if it does."""
     name, mapping = str(column.name), table.mapping
     own = {name_key(name)} | table.sources(name)
@@ -23,7 +25,7 @@ def leak(table: Table, column: pd.Series, outcomes: pd.DataFrame) -> str | None:
     if (mapping.patient and name_key(mapping.patient) in own) or is_identifier(column):
         return "looks like an identifier or free text"
     for _, y in outcomes.items():
-        if (share := explained_share(column, y)) > NEAR_COPY:
+        if (share := explained_share(column, y)) > near_copy:
             return f"is nearly a copy of the outcome (alone it explains {share:.0%} of it)"
     return None
 

@@ -14,11 +14,15 @@ from replication.extracts.values import ColumnReader, Kind, as_labels, name_key
 
 @dataclass
 class Table:
-    """The columns of one file, each typed or derived when it is first asked for."""
+    """The columns of one file, each typed or derived when it is first asked for.
+
+    `kinds` overrules what a column looks like. `typed` holds columns that need no reading.
+    """
 
     cells: pd.DataFrame
     mapping: Mapping
     kinds: dict[str, Kind] = field(default_factory=dict)
+    typed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
         mapping = self.mapping
@@ -32,7 +36,7 @@ class Table:
         given = {name: kind for names, kind in forced for name in names if name} | self.kinds
         self.kinds = {name_key(name): kind for name, kind in given.items()}
         self._derived = {name_key(name): name for name in mapping.derive}
-        self._columns: dict[str, pd.Series] = {}
+        self._columns = {name_key(name): column for name, column in self.typed.items()}
         self.reader = ColumnReader(
             mapping.missing,
             mapping.date_format or self.cells.attrs.get("date_format"),

@@ -1,9 +1,21 @@
 """Estimators, in scikit-learn's conventions, that no library gives us or not fast enough."""
 
+from replication.models.aft import LogNormalAFT
 from replication.models.design import Design
 from replication.models.grouping import Groups
+from replication.models.lstm import StayLSTM
+from replication.models.stay_forest import StayForest
 from replication.models.survival_forest import SurvivalForest
 from replication.models.svm import CubicSVM
 from replication.models.tuning import Tuned
 
-__all__ = ["CubicSVM", "Design", "Groups", "SurvivalForest", "Tuned"]
+__all__ = [
+    "CubicSVM",
+    "Design",
+    "Groups",
+    "LogNormalAFT",
+    "StayForest",
+    "StayLSTM",
+    "SurvivalForest",
+    "Tuned",
+]

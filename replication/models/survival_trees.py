@@ -145,7 +145,7 @@ def _best_cut(
     for word in range(4):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            b = 64 * word + np.int64(trailing_zeros(bits))
+            b = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - np.uint64(1)
             left_expected += histogram[b, 0]
             left_tally += histogram[b, 1]

@@ -24,7 +24,12 @@ def answer(
         margin=f"{comparison.margin:g}",
         metric=metric,
     )
-    keys = {"method": "recommended", "split": "cv", "metric": comparison.metric} | keys
+    keys = {
+        "method": "recommended",
+        "split": "cv",
+        "landmark": None,
+        "metric": comparison.metric,
+    } | keys
     ours, theirs = (
         page.number(chapter.results.estimate(model=model, **keys).value)
         for model in (comparison.model, comparison.baseline)

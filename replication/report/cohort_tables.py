@@ -38,7 +38,10 @@ def flow(chapter: Chapter, part: Cohort | None = None) -> page.Html:
     # Hiding the total stops any subtraction, and leaves the larger exclusions on show.
     any_small = any(is_small(count, min_cell) for count in excluded.values())
     rows = [
-        ("Rows in the file", HIDDEN if any_small else f"{len(cohort) + sum(excluded.values()):,}")
+        (
+            f"{cohort.unit} in the file",
+            HIDDEN if any_small else f"{len(cohort) + sum(excluded.values()):,}",
+        )
     ]
     rows += [(f"  {reason}", _count(count, min_cell)) for reason, count in excluded.items()]
     rows.append(("Analysed", f"{len(cohort):,}"))
@@ -50,7 +53,7 @@ def flow(chapter: Chapter, part: Cohort | None = None) -> page.Html:
         rows.append(("Analysed as published", HIDDEN if dropped == HIDDEN else f"{len(part):,}"))
     notes = " ".join(_note(note, min_cell) for note in cohort.notes if not note.private)
     return page.table(
-        pd.DataFrame(rows, columns=["Step", "Rows"]), "From the file to the cohort", notes
+        pd.DataFrame(rows, columns=["Step", cohort.unit]), "From the file to the cohort", notes
     )
 
 
@@ -80,7 +83,7 @@ def describe(chapter: Chapter, columns: pd.DataFrame, paper_table: str, caption:
         return page.table(_side_by_side(chapter, {here: ours, there: theirs}), caption, note)
     original = page.table(_side_by_side(chapter, {there: theirs}), "The paper's patients")
     own = page.table(_side_by_side(chapter, {here: ours}), caption, note)
-    return own + page.folded("The paper's table, which has other variables", original)
+    return own + page.folded("The paper's own table", original)
 
 
 def _side_by_side(chapter: Chapter, cohorts: dict[str, dict[str, Lines]]) -> pd.DataFrame:
@@ -147,6 +150,8 @@ def _printed_lines(facts: dict[str, Any], total: int) -> Lines:
     lines = {level: _share(count, total) for level, count in facts.get("levels", {}).items()}
     if "count" in facts:
         lines[""] = _share(facts["count"], total)
+    elif "percent" in facts:
+        lines[""] = f"{facts['percent']}%"
     if "mean" in facts:
         lines[""] = f"{facts['mean']} ({facts['sd']})" if "sd" in facts else str(facts["mean"])
     if "median" in facts:

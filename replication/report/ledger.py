@@ -45,6 +45,13 @@ def simulated(
     return Entry(claim, source, str(printed), ours, "synthetic", agreement(printed, ours))
 
 
+def bounded(claim: str, source: str, bound: str, ours: Estimate) -> Entry:
+    """A claim such as ">0.80" agrees if our interval reaches that side of the bound."""
+    low, high = (ours.value, ours.value) if np.isnan(ours.low) else ours[1:]
+    reaches = high > float(bound[1:]) if bound[0] == ">" else low < float(bound[1:])
+    return Entry(claim, source, bound, ours, "synthetic", "agrees" if reaches else "differs")
+
+
 def tested(
     claim: str, source: str, comparison: Comparison, holds_if: Collection[Verdict], basis: str
 ) -> Entry:
@@ -73,7 +80,7 @@ def ledger_table(ledger: pd.DataFrame, caption: str) -> page.Html:
         if not row["published"]:
             return page.interval(estimate, signed=True)
         whole = all(np.isnan(part) or part % 1 == 0 for part in estimate)
-        digits = Printed(row["published"]).digits
+        digits = Printed(row["published"].lstrip("<>")).digits
         return page.interval(estimate, digits if whole or digits > 3 else digits + 1)
 
     ledger = ledger.fillna({"published": "", "verdict": ""})

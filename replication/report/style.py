@@ -23,6 +23,11 @@ INK = "0.2"
 _FAMILIES = {
     "true": INK,
     "logistic": BLUE,
+    "daily_aft": SKY,
+    "aft": BLUE,
+    "lstm": PURPLE,
+    "pooled": RED,
+    "random_split": ORANGE,
     "xgboost": RED,
     "forest": GREEN,
     "svm": PURPLE,

@@ -31,9 +31,10 @@ def scores(
     return page.table(pd.DataFrame(lines.values()), caption, note)
 
 
-def headline(chapter: Chapter, metric: str, models: list[str], split: str = "cv") -> None:
+def headline(chapter: Chapter, metric: str, models: list[str], **keys: object) -> None:
     """Prints the numbers that nbval checks, rounded so that they hold on any processor."""
-    rows = select(chapter.results.frame, metric=metric, model=models, split=split, subgroup=None)
+    keys = {"split": "cv", "subgroup": None} | keys
+    rows = select(chapter.results.frame, metric=metric, model=models, **keys)
     for row in rows.itertuples():
         print(f"{metric_name(metric)} {row.value:.2f}  {model_name(row.model)}, as {row.method}")
 

@@ -24,9 +24,11 @@ def check_extract(study: str, data: Path, mapping: Path | None) -> str:
 
 
 def _flow(cohort: Cohort) -> list[str]:
-    lines = [f"Rows in the file: {len(cohort) + sum(cohort.excluded.values()):,}"]
+    lines = [f"{cohort.unit} in the file: {len(cohort) + sum(cohort.excluded.values()):,}"]
     lines += [f"  {reason}: {count:,}" for reason, count in cohort.excluded.items()]
-    lines.append(f"Rows to analyse: {len(cohort):,}, of {cohort.patient.nunique():,} patients")
+    lines.append(
+        f"{cohort.unit} to analyse: {len(cohort):,}, of {cohort.patient.nunique():,} patients"
+    )
     if cohort.site is not None:
         lines.append(f"Hospitals: {cohort.site.nunique():,}")
     if cohort.date is not None and cohort.date.notna().any():

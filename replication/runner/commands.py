@@ -27,7 +27,7 @@ def run_study(
         raise Refusal(f"The {study} study does not take --{unused.pop()}.")
     job = Job(study, {"profile": profile} | parse_settings(study, assignments), given)
     job.check()
-    with staged(out, given.values()) as stage:
+    with staged(out, job.inputs.values()) as stage:
         found = job.run(stage / "private" / job.name)
         rendering.render_report(stage, _page(found))
         _write_aggregates([found], stage / "report")

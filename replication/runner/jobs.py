@@ -11,11 +11,12 @@ from typing import Any, Self
 import pandas as pd
 
 from replication.errors import Refusal
+from replication.extracts.mapping import load_mapping
 from replication.report.chapter import Settings
 from replication.runner.execution import execute
 from replication.runner.parameters import RESERVED, declared
 from replication.studies.open_data import open_data_sets
-from replication.studies.study import find_study
+from replication.studies.study import checked_settings, find_study
 
 AGGREGATES = ("results.csv", "ledger.csv", "summary.json")
 LIBRARIES = (
@@ -63,10 +64,19 @@ class Job:
     def name(self) -> str:
         return self.open_data or self.study
 
+    @property
+    def inputs(self) -> dict[str, Path]:
+        events = load_mapping(self.files["mapping"]).events if "mapping" in self.files else []
+        return self.files | {
+            f"events {n}": self.files["data"].parent / e.file for n, e in enumerate(events, 1)
+        }
+
     def check(self) -> None:
         """Refuses bad input in seconds, before any kernel starts."""
         common = {k: v for k, v in self.settings.items() if k in Settings.model_fields}
-        find_study(self.study).open(self.files.get("data"), self.files.get("mapping"), **common)
+        checked_settings(common)
+        if self.files:
+            find_study(self.study).open(self.files.get("data"), self.files.get("mapping"), **common)
 
     def run(self, folder: Path) -> Findings:
         folder.mkdir(parents=True, exist_ok=True)
@@ -85,7 +95,7 @@ class Job:
         return {
             "study": self.study,
             "parameters": parameters,
-            "sha256": {name: _digest(path) for name, path in self.files.items()},
+            "sha256": {name: _digest(path) for name, path in self.inputs.items()},
             "versions": _versions(),
         }
 

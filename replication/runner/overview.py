@@ -12,7 +12,15 @@ from replication.runner.jobs import Findings
 from replication.studies.open_data import open_data_sets
 from replication.studies.study import find_study
 
-_HEADLINE_METRICS = ["auroc", "auroc_difference", "brier", "calibration_slope"]
+_HEADLINE_METRICS = [
+    "auroc",
+    "auroc_difference",
+    "brier",
+    "calibration_slope",
+    "r2",
+    "r2_difference",
+    "mae",
+]
 
 
 def ledger_overview(findings: dict[str, Findings], studies: list[str], profile: str) -> page.Html:
@@ -49,7 +57,7 @@ def open_data_overview(findings: dict[str, Findings]) -> page.Html:
         )
         content += page.prose(found.summary["answer"], style="answer")
         content += tables.scores(
-            select(rows, metric=_HEADLINE_METRICS, landmark=None),
+            _main_rows(rows),
             "As recommended" + " (stored)" * found.stored,
             f"Stored: these aggregates come from an earlier run with the {profile} profile."
             if found.stored
@@ -63,3 +71,11 @@ def open_data_overview(findings: dict[str, Findings]) -> page.Html:
 
 def _link(name: str, text: str) -> str:
     return f'<a href="{name}.html">{escape(text)}</a>'
+
+
+def _main_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """The metrics at the horizon, if any, on which the verdict rests."""
+    horizon = rows.loc[rows["metric"].str.endswith("_difference"), "horizon"].iloc[0]
+    return select(
+        rows, metric=_HEADLINE_METRICS, landmark=None, horizon=None if pd.isna(horizon) else horizon
+    )

@@ -15,6 +15,7 @@ from replication.extracts.cohort import Cohort, build_cohort
 from replication.extracts.mapping import Mapping, load_mapping
 from replication.extracts.outcomes import Target
 from replication.extracts.reading import as_text, read_table
+from replication.extracts.stays import build_stays
 from replication.extracts.values import is_flag, name_key
 from replication.report.chapter import SYNTHETIC, YOUR_DATA, Chapter, Settings, Source
 from replication.studies.open_data import open_data_sets
@@ -45,7 +46,7 @@ class Study:
         self, data: FilePath, mapping: FilePath, open_data: str | None = None, **settings: Any
     ) -> Chapter:
         """Reads and checks the user's cohort, or simulates one if there is no `data`."""
-        checked = _checked(settings)
+        checked = checked_settings(settings)
         if data is None:
             if mapping is not None:
                 raise Refusal("A mapping needs its data file: give both, or neither.")
@@ -63,17 +64,24 @@ class Study:
     def read(self, data: Path | str, mapping: FilePath) -> Cohort:
         given = None if mapping is None else load_mapping(mapping)
         cells = read_table(data)
-        if given is not None:
-            return build_cohort(cells, given, self.target)
-        return build_cohort(cells, self.own_mapping(cells), self.target, self.extras)
+        return self._cohort(
+            cells, given or self.own_mapping(cells), Path(data).parent, own=not given
+        )
+
+    def _cohort(self, cells: pd.DataFrame, mapping: Mapping, folder: Path, own: bool) -> Cohort:
+        if len(mapping.outcome) > 1 and len(self.mapping.outcome) < 2:
+            raise Refusal(
+                f"The {self.title} study takes one outcome, and the mapping lists several."
+            )
+        if self.target == "stays":
+            return build_stays(cells, mapping, folder)
+        return build_cohort(cells, mapping, self.target, self.extras if own else ())
 
     def synthetic_cohort(self, seed: int) -> tuple[Cohort, pd.Series]:
         """The synthetic extract goes the same way as a user's file."""
         extract, truth = self.simulate(seed)
         cells = as_text(extract)
-        return build_cohort(cells, self.mapping, self.target, self.extras), truth.set_axis(
-            cells.index
-        )
+        return self._cohort(cells, self.mapping, Path(), own=True), truth.set_axis(cells.index)
 
     def own_mapping(self, cells: pd.DataFrame) -> Mapping:
         """The study's mapping, for a file with its columns. Patient, site and date are optional."""
@@ -103,7 +111,7 @@ def find_study(name: str) -> Study:
     return import_module(f"replication.studies.{name}").STUDY
 
 
-def _checked(settings: dict[str, Any]) -> Settings:
+def checked_settings(settings: dict[str, Any]) -> Settings:
     try:
         return Settings(**settings)
     except ValidationError as error:

@@ -26,7 +26,13 @@ def test_a_rate_built_on_a_small_count_never_reaches_the_results():
     y = np.r_[np.ones(40), np.zeros(160)]
     risk = np.r_[np.full(3, 0.9), np.full(197, 0.1)]
     predictions = pd.DataFrame(
-        {"model": "m", "fold": np.arange(200) % 2, "y": y, "prediction": risk}
+        {
+            "model": "m",
+            "patient": np.arange(200),
+            "fold": np.arange(200) % 2,
+            "y": y,
+            "prediction": risk,
+        }
     )
     results = Results(11)
     results.record(summarise(predictions, ["sensitivity", "auroc"]))

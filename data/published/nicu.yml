@@ -1,0 +1,40 @@
+title: A high-fidelity model to predict length-of-stay in the neonatal intensive care unit (NICU)
+conclusion: Dynamic survival forests beat an accelerated failure time regression
+
+table1:  # Section 6: the paper's table of patients is in its supplement
+  rows: 4624
+  variables:
+    gestation_days: {mean: 254}
+    female: {percent: 45}
+    caesarean: {percent: 38}
+    length of stay: {mean: 23.4, sd: 34.7}
+
+patients: 4612  # Section 5.1
+shares: {home: 89.1, female: 45, caesarean: 38, preterm: 53, repeat_stays: 0.26}  # Sections 1, 5.1, 6
+
+stay:  # Section 6
+  mean: 23.4
+  median: 9
+  sd: 34.7
+  total: 108003
+  percentile_95: 94
+  per_day_of_gestation: -0.826
+  caesarean_excess: 4.88
+  percent_gone_by_day: {11: ">55", 68: ">90", 98: 95.5}
+
+r2:  # Section 6.1
+  lowest_up_to_day: {11: ">0.80", 68: ">0.55"}
+  exception: {day: 57, by_admission: 0.52, random: 0.57}
+  beats_aft_until_day: 68
+  beats_lstm_until_day: 20
+
+c_statistics:  # Sections 1.1, 6.2 and 7
+  day_0:
+    daily_forests: {14: 0.95, 30: 0.97}
+    static_aft: {14: 0.89, 30: 0.89}
+  lowest: {up_to_day: 68, bound: ">0.88"}
+  late: {day: 98, horizon: 30, bound: ">0.86"}
+
+importance:  # Section 5.3: the 3-day respiratory history is in the top ten
+  days: [7, 14]
+  rank: "<11"

@@ -1,0 +1,79 @@
+"""Tables of time-stamped events, rolled up into the days of each stay."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.extracts.mapping import Events, Mapping
+from replication.extracts.notes import Note
+from replication.extracts.reading import read_table
+from replication.extracts.table import Table
+from replication.extracts.values import Kind, is_label
+
+_PER_DAY = {"seconds": 86_400, "minutes": 1_440, "hours": 24, "days": 1}
+# A day without such events had none. Any other value is unknown, until one is carried forward.
+_ZERO_IF_NONE = {"sum", "count", "any"}
+
+
+def roll_up(
+    events: Events, mapping: Mapping, folder: Path, stays: pd.DataFrame, grid: pd.MultiIndex
+) -> tuple[pd.DataFrame, list[Note]]:
+    """`stays` has each stay's `id` and `admitted`. The result has a row for each day of `grid`."""
+    kinds: dict[str, Kind] = {events.time: "number"} if events.time and events.unit else {}
+    own: dict[str, object] = {
+        "derive": events.derive,
+        "where": events.where,
+        "ranges": {},
+        "outcome": [],
+    }
+    table = Table(
+        read_table(folder / events.file),
+        mapping.model_copy(update=own),
+        kinds | {events.stay: "identifier"},
+    )
+    try:
+        values, passes = table.frame(events.columns), table.passes_where()
+        stay = table[events.stay].map(pd.Series(stays.index, stays["id"].to_numpy()))
+        time = _days_since_admission(table, events, stay.map(stays["admitted"]))
+    except Refusal as refusal:
+        raise Refusal(*(f"In {events.file}: {problem}" for problem in refusal.args)) from None
+    if stay.isna().all():
+        raise Refusal(f"No {events.stay!r} in {events.file} is the {mapping.stay!r} of a stay.")
+
+    # What happened before admission is known on day 0.
+    day = np.floor(time).clip(lower=0)
+    place = pd.Series(grid.get_indexer(pd.MultiIndex.from_arrays([stay, day])), values.index)
+    used = time[passes & (place >= 0)].sort_values(kind="stable").index
+    rolled = {
+        name: _summary(values.loc[used, name], place[used], how, len(grid))
+        for name, how in events.columns.items()
+    }
+    unused = int((passes & (place < 0)).sum())
+    note = Note(f"Events for {', '.join(events.columns)} outside the analysed stays", unused)
+    return pd.DataFrame(rolled).set_axis(grid), [note] if unused else []
+
+
+def _days_since_admission(table: Table, events: Events, admitted: pd.Series) -> pd.Series:
+    if events.time is None:
+        return pd.Series(0.0, table.cells.index)
+    time = table[events.time]
+    if events.unit:
+        return time / _PER_DAY[events.unit]
+    if not pd.api.types.is_datetime64_any_dtype(time) or table.mapping.date is None:
+        raise Refusal(
+            f"give the `unit` of {events.time!r} (seconds, minutes, hours or days since "
+            "admission) or, if it holds dates, map the admission's `date`."
+        )
+    return (time - admitted) / pd.Timedelta(days=1)
+
+
+def _summary(values: pd.Series, place: pd.Series, how: str, n_days: int) -> pd.Series:
+    if is_label(values) and how not in ("first", "last", "count"):
+        raise Refusal(
+            f"{values.name!r} holds labels, so roll it up by first, last or count, not {how}."
+        )
+    values = values if is_label(values) else values.astype(float)
+    summary = values.groupby(place).agg(how).reindex(range(n_days))
+    return summary.astype(float).fillna(0) if how in _ZERO_IF_NONE else summary

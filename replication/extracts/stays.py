@@ -1,0 +1,220 @@
+"""A cohort of stays, each with a row for every day from admission to its last."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Problems, Refusal
+from replication.extracts import screening
+from replication.extracts.cohort import (
+    MIN_EVENTS,
+    Cohort,
+    apply_exclusions,
+    as_predictors,
+    assemble,
+    implausible_values,
+    outside,
+    too_few,
+)
+from replication.extracts.events import roll_up
+from replication.extracts.limits import MAX_ROWS
+from replication.extracts.mapping import Ending, Mapping
+from replication.extracts.notes import Note
+from replication.extracts.outcomes import is_among
+from replication.extracts.table import Table
+from replication.extracts.values import Kind, name_key
+
+NOT_YET, HOME, OTHERWISE = 0, 1, 2
+LENGTH = "length of stay"
+LONGEST_STAY = 3_650
+# Gestational age alone explains much of a newborn's stay, so a leak must explain more.
+_NEAR_COPY = 0.93
+
+
+@dataclass(frozen=True)
+class Stays(Cohort):
+    """A row is a stay: X is its day 0, and y the number of its last day. `days` has all its days."""
+
+    days: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def build_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
+    """`folder` is where the mapping's event files are."""
+    stays = read_stays(cells, mapping, folder)
+    problems = Problems(too_few(stays.outcomes, stays.patient, "days"))
+    if (went_home := int(np.sum(stays.ending == HOME))) < 2 * MIN_EVENTS:
+        problems.append(f"Only {went_home} stays ended at home, and {2 * MIN_EVENTS} are needed.")
+    if stays.days.empty:
+        problems.append("Every predictor is constant or empty. Map others.")
+    problems += _leaks(Table(cells, mapping), stays)
+    problems.refuse_if_any()
+    return stays
+
+
+def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
+    if mapping.stay is None:
+        raise Refusal("This study follows stays day by day: map the column that names the `stay`.")
+    kinds: dict[str, Kind] = {o.column: "number" for o in mapping.outcome}
+    table = Table(cells, mapping, kinds | {mapping.stay: "identifier"})
+    rows = _rows(table, mapping.stay)
+    stays = _stay_facts(table, rows)
+    kept, excluded = apply_exclusions(
+        {
+            # Judged at admission: a filter on later days would choose stays by their future.
+            "Outside the mapping's filter": ~table.passes_where().loc[stays.index],
+            "Length or ending missing": stays[[LENGTH, "ending"]].isna().any(axis="columns"),
+            "Negative stay": stays[LENGTH] < 0,
+            "Admission date missing": stays["admitted"].isna() & bool(mapping.date),
+        }
+    )
+    stays = stays[kept]
+    days, notes = _days(table, rows, stays, folder)
+
+    roles = [name for name in (mapping.site, *mapping.subgroups) if name and name not in days]
+    at_admission = days.xs(0, level="day").join(table.frame(roles))
+    if mapping.date:
+        at_admission[mapping.date] = stays["admitted"]
+    cohort = assemble(table, at_admission, stays[[LENGTH]], excluded, varying=days)
+    if mapping.site in days:
+        days[mapping.site] = (
+            at_admission[mapping.site]
+            .astype("str")
+            .map(cohort.site_key)
+            .reindex(days.index, level="stay")
+        )
+    parts = {"ending": stays["ending"].astype(int), "notes": cohort.notes + notes, "unit": "Stays"}
+    return Stays(**vars(cohort) | parts, days=as_predictors(days[list(cohort.X)]))
+
+
+def _rows(table: Table, stay: str) -> pd.DataFrame:
+    """Each row's stay, labelled by the number of the stay's first row, and its day."""
+    day_column = table.mapping.day
+    named = table.frame(filter(None, [stay, day_column]))
+    day = pd.to_numeric(named[day_column], errors="coerce") if day_column else 0
+    rows = pd.DataFrame({"id": named[stay], "day": day})
+    if (faulty := rows["id"].isna() | ~(rows["day"] >= 0) | (rows["day"] % 1 != 0)).any():
+        raise Refusal(
+            f"Row {faulty.idxmax()} needs a stay, and a whole day from 0 if `day` is mapped."
+        )
+    if (repeated := rows.duplicated()).any():
+        fix = "Keep one row for each day." if day_column else "If rows are days, map the `day`."
+        raise Refusal(f"Row {repeated.idxmax()} repeats an earlier row's stay. {fix}")
+    if rows["day"].min() > 0:
+        raise Refusal(f"{day_column!r} never is 0. Count from day 0, with `derive` if need be.")
+    rows = rows.sort_values("day", kind="stable").astype({"day": int})
+    return rows.assign(stay=rows.index.to_series().groupby(rows["id"]).transform("first"))
+
+
+def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    mapping, by_stay = table.mapping, rows.groupby("stay")
+    stays = pd.DataFrame({"id": by_stay["id"].first(), "ending": float(HOME), "admitted": pd.NaT})
+    if mapping.ending:
+        stays["ending"] = _endings(
+            table[mapping.ending.column].loc[rows.index].groupby(rows["stay"]).last(),
+            mapping.ending,
+        )
+    stays[LENGTH] = last_day = by_stay["day"].max().astype(float)
+    for outcome in mapping.outcome:
+        given = table[outcome.column].groupby(rows["stay"])
+        if outcome.above is not None or outcome.positive or (given.nunique() > 1).any():
+            raise Refusal(
+                f"The outcome must be each stay's whole length in days, and {outcome.name!r} is not."
+            )
+        Problems(implausible_values(mapping, table.frame([outcome.column]))).refuse_if_any()
+        stays[LENGTH] = np.floor(given.first())
+        if mapping.day:
+            stays[LENGTH] = stays[LENGTH].fillna(last_day[stays["ending"] == NOT_YET])
+    if mapping.date:
+        dates = table[mapping.date].dt.normalize()
+        # The column holds either the admission's date or each row's own.
+        if (dates.groupby(rows["stay"]).nunique() > 1).any():
+            dates = dates - pd.to_timedelta(rows["day"], unit="D")
+        stays["admitted"] = dates.groupby(rows["stay"]).min()
+    if stays[LENGTH].max() > LONGEST_STAY or stays[LENGTH].sum() > MAX_ROWS:
+        raise Refusal(
+            f"The limits are {LONGEST_STAY:,} days for a stay and {MAX_ROWS:,} in all, and the "
+            f"longest here is {stays[LENGTH].max():,.0f}. Check that the length is in days."
+        )
+    return stays
+
+
+def _endings(column: pd.Series, ending: Ending) -> pd.Series:
+    still_here = is_among(column, [value for value in ending.not_yet if value], must_occur=False)
+    still_here |= column.isna() & ("" in ending.not_yet)
+    home = is_among(column, ending.home)
+    other = (
+        is_among(column, ending.otherwise, must_occur=False) if ending.otherwise else column.notna()
+    )
+    if (unlisted := column[column.notna() & ~(home | other | still_here)]).size:
+        raise Refusal(
+            f"Column {ending.column!r} holds {unlisted.iloc[0]!r}, which `ending` does not list."
+        )
+    return pd.Series(
+        np.select([still_here, home, other], [NOT_YET, HOME, OTHERWISE], np.nan), column.index
+    )
+
+
+def _days(
+    table: Table, rows: pd.DataFrame, stays: pd.DataFrame, folder: Path
+) -> tuple[pd.DataFrame, list[Note]]:
+    """The predictors on every day. A value that is missing is the last one known."""
+    mapping, counts = table.mapping, stays[LENGTH].to_numpy(int) + 1
+    day = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    grid = pd.MultiIndex.from_arrays([stays.index.repeat(counts), day], names=["stay", "day"])
+    rolled = {name_key(name) for events in mapping.events for name in events.columns}
+    derived = set(map(name_key, mapping.derive))
+    late = [
+        name for name in mapping.predictors if rolled & ({name_key(name)} | table.sources(name))
+    ]
+    inputs = {source for name in late for source in table.sources(name)} - rolled - derived
+
+    own = table.frame([*(name for name in mapping.predictors if name not in late), *sorted(inputs)])
+    Problems(implausible_values(mapping, own)).refuse_if_any()
+    own = own.set_axis(pd.MultiIndex.from_frame(rows.loc[own.index, ["stay", "day"]]))
+    beyond = (own.index.get_level_values("stay").isin(stays.index) & ~own.index.isin(grid)).sum()
+    notes = [Note("Rows after their stay's last day, left out", int(beyond))] if beyond else []
+    parts = [own.reindex(grid)]
+    for events in mapping.events:
+        columns, remarks = roll_up(events, mapping, folder, stays, grid)
+        parts.append(columns)
+        notes += remarks
+    days = pd.concat(parts, axis="columns")
+    for name, limits in mapping.ranges.items():
+        for column in (c for c in days if name_key(c) == name_key(name)):
+            if (wrong := outside(days[column], limits)).any():
+                days[column] = days[column].mask(wrong)
+                notes.append(
+                    Note(f"Values of {name} out of range, read as missing", int(wrong.sum()))
+                )
+    days = days.groupby("stay").ffill().reset_index(drop=True)
+    return Table(days[[]], mapping, typed=days).frame(mapping.predictors).set_axis(grid), notes
+
+
+def _leaks(table: Table, stays: Stays) -> list[str]:
+    mapping = table.mapping
+    total = stays.y.reindex(stays.days.index, level="stay")
+    lengths = pd.DataFrame(
+        {"total": total, "left": total - stays.days.index.get_level_values("day")}
+    )
+    after_the_fact = {
+        name_key(name) for name in (mapping.stay, mapping.ending and mapping.ending.column) if name
+    }
+    problems = []
+    for name, column in stays.days.items():
+        sources = {name_key(name)} | table.sources(name)
+        if reason := screening.unusable(column):
+            problems.append(f"Predictor {name!r} {reason}.")
+        elif name_key(name) not in set(map(name_key, mapping.allow)):
+            if sources & after_the_fact or any("discharge" in source for source in sources):
+                reason = "names the stay, or is known only when it ends"
+            # Unique values, such as a birth weight, would repeat over the days and "explain" them.
+            reason = reason or screening.leak(table, stays.X[name], stays.outcomes, _NEAR_COPY)
+            if not reason and column.groupby("stay").nunique().max() > 1:
+                reason = screening.leak(table, column, lengths, _NEAR_COPY)
+            if reason:
+                problems.append(
+                    f"Predictor {name!r} {reason}. Remove it, or list it under `allow`."
+                )
+    return problems

@@ -1,0 +1,100 @@
+"""Sentences made from the results."""
+
+from typing import Any
+
+import pandas as pd
+
+from replication.evaluation.bootstrap import compare_test, summarise_test
+from replication.evaluation.comparison import difference_rows
+from replication.extracts.stays import HOME, NOT_YET, OTHERWISE
+from replication.report import page, tables
+from replication.report.chapter import Chapter
+from replication.report.cohort_tables import describe
+from replication.report.privacy import cells_to_hide
+from replication.report.results import estimate, select
+from replication.studies.nicu.backtest import FEWEST_DATES, Backtest
+from replication.studies.nicu.landmarks import Plan
+
+_ENDINGS = {HOME: "Went home", OTHERWISE: "Died or left otherwise", NOT_YET: "Still in the unit"}
+
+
+def endings(chapter: Chapter) -> page.Html:
+    counts = pd.Series(chapter.cohort.ending).value_counts().reindex(list(_ENDINGS), fill_value=0)
+    shown = counts.map("{:,}".format).mask(cells_to_hide(counts, chapter.min_cell), page.HIDDEN)
+    return page.table(
+        pd.DataFrame({"Ending": _ENDINGS.values(), "Stays": shown}), "How the stays ended"
+    )
+
+
+def flattery(
+    chapter: Chapter, paper: pd.DataFrame, calendar: pd.DataFrame, plan: Plan
+) -> page.Html:
+    """Both frames hold the daily forests' restricted days: under the paper's design, and ours."""
+    shared = paper["row"][paper["row"].isin(calendar["row"])]
+    if not plan.dated or paper["patient"][shared.index].nunique() < max(20, chapter.min_cell):
+        return page.prose("With no cut in time to set against it, the paper's split is not judged.")
+    frames = {"forests_by_the_papers_design": paper, "forests_cut_in_time": calendar}
+    paired = pd.concat(
+        frame.set_index("row", drop=False).loc[shared].assign(model=name, weight=1.0)
+        for name, frame in frames.items()
+    )
+    keys: dict[str, Any] = {"method": "recommended", "split": "time", "horizon": plan.restriction}
+    rows = chapter.record(summarise_test(paired, ["r2"]), subgroup="went home", **keys)
+    (gap,) = compare_test(paired, "forests_cut_in_time", "r2", chapter.settings.margin)
+    chapter.record(difference_rows([gap]), subgroup="went home", **keys)
+    everyone = chapter.record(summarise_test(calendar, ["r2"]), **keys)
+    theirs, ours = (
+        page.number(estimate(rows, model=m, subgroup="went home").value) for m in frames
+    )
+    return page.prose(
+        f"On the same days of the same patients who went home, the paper's design gives an R² of {theirs} "
+        f"and the cut in time {ours}: a difference of {page.interval(gap.difference, signed=True)}.",
+        f"On everyone in the unit, whatever became of them, it is {page.number(estimate(everyone).value)}.",
+    )
+
+
+def late_days(rows: pd.DataFrame, plan: Plan) -> page.Html:
+    late = rows[(rows["landmark"] > plan.last_day / 2) & (rows["metric"] == "mae")].dropna(
+        subset="value"
+    )
+    errors = late.groupby("model")["value"].mean()
+    if not {"pooled_forest", "daily_forests"} <= set(errors.index):
+        return page.Html()
+    return page.prose(
+        f"After day {plan.last_day // 2}, the pooled forest's mean absolute error averages "
+        f"{errors['pooled_forest']:.1f} days, and the daily forests' {errors['daily_forests']:.1f}."
+    )
+
+
+def by_horizon(rows: pd.DataFrame, caption: str, note: str, digits: int = 3) -> page.Html:
+    return tables.scores(
+        rows, caption, note, digits, by="horizon", name="{} days".format, heading="Ahead"
+    )
+
+
+def census(chapter: Chapter, replay: Backtest | None, plan: Plan) -> page.Html:
+    if replay is None:
+        return page.prose(
+            f"The census is left out: it needs dates, and {FEWEST_DATES} forecasts after the cut."
+        )
+    rows = chapter.record(replay.rows("pooled_forest", plan.horizons), "recommended", "time")
+    note = (
+        f"Over {replay.forecasts['since_cut'].nunique()} forecasts, eight days apart, for {replay.beds} beds. "
+        "Coverage should be about 0.90, and the forecast chance close to the share of days over."
+    )
+    return by_horizon(rows, "The census forecast, backtested", note, digits=2)
+
+
+def first_day(chapter: Chapter, plan: Plan) -> page.Html:
+    keys = {"method": "published", "metric": "auroc", "landmark": 0, "horizon": plan.horizons[1:]}
+    rows = select(chapter.results.frame, **keys)
+    rows = rows.assign(metric="within " + rows["horizon"].astype(str) + " days")
+    return tables.scores(rows, "The c-statistic on day 0", "With 95% intervals.")
+
+
+def table_one(chapter: Chapter) -> page.Html:
+    """The paper describes those who went home. For real patients their number may be hidden."""
+    stays = chapter.cohort
+    shown = stays.rows(stays.ending == HOME) if chapter.synthetic else stays
+    caption = "Stays that ended at home" if chapter.synthetic else "All stays"
+    return describe(chapter, shown.X.join(shown.outcomes), "table1", f"{caption}, on day 0")

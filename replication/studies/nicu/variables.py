@@ -1,0 +1,50 @@
+"""The study's own columns."""
+
+from replication.extracts.mapping import Mapping
+
+# The paper's Table 1. A level is a place in this list, and each has its common abbreviations.
+SUPPORT = [
+    ("Room air", "RA", "None"),
+    ("Low flow nasal cannula", "LFNC"),
+    ("High flow nasal cannula", "HFNC"),
+    ("Continuous positive airway pressure", "CPAP"),
+    ("Non invasive ventilation", "NIV", "NIPPV"),
+    ("Mechanical ventilation", "MV"),
+    ("High frequency oscillatory ventilation", "HFOV"),
+    ("Extracorporeal membrane oxygenation", "ECMO"),
+]
+INTUBATED_FROM = 5
+
+PREDICTORS = {
+    "gestation_days": "Gestation at birth, days",
+    "birth_weight": "Birth weight, g",
+    "female": "Female",
+    "caesarean": "Caesarean birth",
+    "apgar": "Apgar score at 5 minutes",
+    "malformation": "Congenital malformation",
+    "maternal_age": "Mother's age",
+    "insurance": "Insurance",
+    "respiratory_support": "Respiratory support",
+    "oral_share": "Oral share of feeds",
+    "weight": "Weight, g",
+    "apnoeas": "Apnoeas",
+    "pulse": "Pulse",
+    "incubator": "In an incubator",
+    "antibiotics": "Antibiotics",
+    "surgery": "Surgery",
+    "lab_tests": "Laboratory tests",
+}
+LABELS = PREDICTORS | {"length of stay": "Length of stay, days", "day": "Day of the stay"}
+
+MAPPING = Mapping.model_validate(
+    {
+        "stay": "stay_id",
+        "day": "day",
+        "ending": {"column": "ending", "home": ["home"], "not_yet": ["not yet"]},
+        "derive": {"oral_share": "oral_ml / intake_ml"},
+        "predictors": list(PREDICTORS),
+        "patient": "patient_id",
+        "date": "admission_date",
+        "subgroups": ["female", "insurance"],
+    }
+)
