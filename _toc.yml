@@ -9,6 +9,8 @@ parts:
         title: Lumbar fusion
       - file: notebooks/nicu
         title: NICU
+      - file: notebooks/craniotomy
+        title: Craniotomy
   - caption: The evidence
     chapters:
       - file: book/open-data

@@ -37,6 +37,7 @@ def in_r(code: str, **tables: pd.DataFrame) -> dict[str, Any]:
                 for name in tables
             ),
             'cpu <- function(expr) sum(system.time(expr)[c("user.self", "sys.self")])',
+            "versions <- function(...) sapply(c(...), function(p) list(format(packageVersion(p))))",
             code,
             'jsonlite::write_json(result, "result.json", auto_unbox = TRUE, digits = NA)',
         ]

@@ -35,3 +35,12 @@ eicu_demo:
     pressures rolled up into days. "Home" here means leaving the unit alive. There are no dates.
   credit: Pollard et al. 2018; Open Database Licence.
   download: PhysioNet, eicu-crd-demo 2.0
+vitaldb:
+  study: craniotomy
+  title: the Seoul operations
+  file: vitaldb/clinical_data.csv.gz
+  about: >-
+    General, thoracic, urological and gynaecological operations at one hospital in Seoul. The
+    outcome is the days from the end of surgery to discharge.
+  credit: Lee et al. 2022; CC BY 4.0.
+  download: PhysioNet, doi:10.13026/czw8-9p62

@@ -18,7 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="arthroplasty or lumbar.")]
+StudyName = Annotated[
+    str, typer.Argument(metavar="STUDY", help="arthroplasty, craniotomy, lumbar, nicu or tripod.")
+]
 Data = Annotated[Path, typer.Option(metavar="FILE", help="Your extract.")]
 MappingFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Which columns play which part (YAML).")
@@ -65,6 +67,9 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Your extract. [default: synthetic]")
     ] = None,
     mapping: MappingFile = None,
+    external: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Other patients to validate on.")
+    ] = None,
     profile: Profile = "quick",
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
@@ -74,7 +79,7 @@ def run(
     """Run one study, and render its report."""
     from replication.runner.commands import run_study
 
-    files = {"data": data, "mapping": mapping}
+    files = {"data": data, "mapping": mapping, "external": external}
     answer, report = run_study(study, files, profile, settings or [], out)
     typer.echo(f"{answer}\nThe report is at {report}")
 

@@ -13,6 +13,9 @@ class Refusal(Exception):
             return str(self.args[0])
         return "\n".join([f"{len(self.args)} problems:", *(f"- {p}" for p in self.args)])
 
+    def within(self, place: str) -> "Refusal":
+        return Refusal(*(f"In {place}: {problem}" for problem in self.args))
+
 
 class Problems(list[str]):
     """Gathers refusals, so that a user hears of all of them at once."""

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -51,3 +52,9 @@ def open_data():
     if not folder.is_dir():
         pytest.skip("the open data sets are not here: set OPEN_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def frozen():
+    """R's answers, from `python -m benchmarks.freeze`."""
+    return json.loads((ROOT / "tests" / "reference.json").read_text())

@@ -73,5 +73,5 @@ class Arrivals:
 
 
 def _calendar(days: pd.DatetimeIndex) -> np.ndarray:
-    angle = 2 * np.pi * days.dayofyear.to_numpy() / 365.25
-    return np.column_stack([np.eye(7)[days.dayofweek], np.sin(angle), np.cos(angle)])
+    angle = 2 * np.pi * days.day_of_year.to_numpy() / 365.25
+    return np.column_stack([np.eye(7)[days.day_of_week], np.sin(angle), np.cos(angle)])

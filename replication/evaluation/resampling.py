@@ -47,11 +47,33 @@ def validate(
     inspect: Mapping[str, Inspector] | None = None,
 ) -> Validation:
     """An inspector sees a fitted model with its training and test rows, so that nothing is fitted twice."""
-    inspect = inspect or {}
-    keys = [(name, fold) for name in models for fold in range(len(splits))]
-    runs = spread(
-        _run, ((models[n], *_parts(cohort, splits[fold]), inspect.get(n)) for n, fold in keys)
+    return _validate(
+        models, len(splits), lambda fold: [cohort.at(rows) for rows in splits[fold]], inspect or {}
     )
+
+
+def validate_outside(
+    models: Mapping[str, Any], cohort: Cohort, external: Cohort | None
+) -> dict[str, pd.DataFrame]:
+    """Predictions for the external cohort under "external", if there is one."""
+    if external is None:
+        return {}
+    return {"external": _validate(models, 1, lambda _: [cohort, external], {}).predictions}
+
+
+def keep_model(model: Any, *_: object) -> Any:
+    """The inspector that hands back the fitted model."""
+    return model
+
+
+def _validate(
+    models: Mapping[str, Any],
+    n_folds: int,
+    parts: Callable[[int], list[Cohort]],
+    inspect: Mapping[str, Inspector],
+) -> Validation:
+    keys = [(name, fold) for name in models for fold in range(n_folds)]
+    runs = spread(_run, ((models[name], *parts(fold), inspect.get(name)) for name, fold in keys))
 
     frames, seconds = [], dict.fromkeys(models, 0.0)
     findings: dict[str, list[Any]] = {name: [] for name in inspect}
@@ -77,10 +99,6 @@ def predict(model: Any, X: pd.DataFrame) -> np.ndarray:
     if hasattr(model, "decision_function"):
         return expit(model.decision_function(X))
     return np.asarray(model.predict(X), float)
-
-
-def _parts(cohort: Cohort, split: Split) -> list[Cohort]:
-    return [cohort.rows(cohort.X.index.isin(rows)) for rows in split]
 
 
 def _run(

@@ -14,7 +14,7 @@ from replication.extracts.notes import Note
 from replication.extracts.outcomes import Target, counted_as_no, read_outcome
 from replication.extracts.patients import find_patients
 from replication.extracts.table import Table
-from replication.extracts.values import as_labels, is_label, name_key
+from replication.extracts.values import Kind, as_labels, is_flag, is_label, name_key
 
 MIN_EVENTS = 25
 MIN_PATIENTS = 100
@@ -35,6 +35,7 @@ class Cohort:
     excluded: dict[str, int] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     site_key: dict[str, str] = field(default_factory=dict)
+    identifiers: pd.Series | None = None
     unit: str = "Rows"
 
     def __len__(self) -> int:
@@ -51,6 +52,9 @@ class Cohort:
         """The cohort without the other rows, which are counted under `reason`."""
         return replace(self.rows(rows), excluded=self.excluded | {reason: int((~rows).sum())})
 
+    def at(self, labels: pd.Index) -> Self:
+        return self.rows(self.X.index.isin(labels))
+
     def rows(self, chosen: pd.Series | np.ndarray) -> Self:
         parts = {
             name: part[chosen]
@@ -61,12 +65,19 @@ class Cohort:
 
 
 def build_cohort(
-    cells: pd.DataFrame, mapping: Mapping, target: Target, extras: Sequence[str] = ()
+    cells: pd.DataFrame,
+    mapping: Mapping,
+    target: Target,
+    extras: Sequence[str] = (),
+    like: Cohort | None = None,
 ) -> Cohort:
-    """`extras` names columns that a study describes, if the file has them, but never models."""
+    """`extras` names columns that a study describes, if the file has them, but never models.
+
+    An external cohort is `like` the training one: it has its predictors, and none of its patients.
+    """
     if daily := [key for key in ("stay", "day", "ending", "events") if getattr(mapping, key)]:
         raise Refusal(f"Only a study of stays day by day takes `{daily[0]}` in its mapping.")
-    table = Table(cells, mapping)
+    table = Table(cells, mapping, {} if like is None else kinds_like(like.X))
     extras = [name for name in extras if name in table]
     problems = Problems()
     with problems.gathered():
@@ -83,10 +94,14 @@ def build_cohort(
     exclusions["Outcome missing"] = outcomes.isna().any(axis="columns")
     exclusions["Negative stay"] = (columns[stays] < 0).any(axis="columns")
     exclusions |= {f"{n} out of range": outside(table[n], r) for n, r in mapping.ranges.items()}
+    if like is not None and like.identifiers is not None and mapping.patient:
+        exclusions["Also in the training file"] = table[mapping.patient].isin(
+            like.identifiers.dropna()
+        )
     kept, excluded = apply_exclusions(exclusions)
     columns, outcomes = columns[kept], outcomes[kept]
 
-    cohort = assemble(table, columns, outcomes, excluded)
+    cohort = assemble(table, columns, outcomes, excluded, like=like)
     problems += too_few(outcomes, cohort.patient, target)
     problems += screen(table, columns[list(dict.fromkeys(mapping.predictors))], outcomes)
     problems += implausible_values(mapping, columns[stays])
@@ -103,11 +118,14 @@ def assemble(
     outcomes: pd.DataFrame,
     excluded: dict[str, int],
     varying: pd.DataFrame | None = None,
+    like: Cohort | None = None,
 ) -> Cohort:
     """`varying` holds the predictors on all days, if they change."""
     mapping = table.mapping
     columns = columns.copy()
-    site_key = neutral_labels(columns[mapping.site]) if mapping.site else {}
+    site_key = (
+        neutral_labels(columns[mapping.site], like.site_key if like else {}) if mapping.site else {}
+    )
     for name in columns:
         if mapping.site and name_key(name) == name_key(mapping.site):
             columns[name] = as_labels(columns[name].astype("str").map(site_key))
@@ -117,6 +135,8 @@ def assemble(
     uninformative = [
         name for name in X if (X if varying is None else varying)[name].nunique(dropna=False) < 2
     ]
+    if like is not None:
+        X, uninformative = X[list(like.X)], []
     notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
     patient, remarks = find_patients(table, X.index)
     return Cohort(
@@ -129,7 +149,16 @@ def assemble(
         excluded=excluded,
         notes=notes + remarks,
         site_key=site_key,
+        identifiers=columns.get(mapping.patient),
     )
+
+
+def kinds_like(X: pd.DataFrame) -> dict[str, Kind]:
+    """How to read another file, so that its columns are of the same types as these."""
+    return {
+        name: "label" if is_label(column) else "flag" if is_flag(column) else "number"
+        for name, column in X.items()
+    }
 
 
 def as_predictors(columns: pd.DataFrame) -> pd.DataFrame:
@@ -190,7 +219,8 @@ def too_few(outcomes: pd.DataFrame, patient: pd.Series, target: Target) -> list[
     ]
 
 
-def neutral_labels(site: pd.Series) -> dict[str, str]:
+def neutral_labels(site: pd.Series, known: dict[str, str]) -> dict[str, str]:
     """Hospitals are numbered from the largest, so that no label hints at a name."""
     sizes = as_labels(site).value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    return {str(name): f"Hospital {rank}" for rank, name in enumerate(sizes.index, start=1)}
+    new = [name for name in sizes.index if name not in known]
+    return known | {name: f"Hospital {rank}" for rank, name in enumerate(new, start=len(known) + 1)}

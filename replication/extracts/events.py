@@ -38,7 +38,7 @@ def roll_up(
         stay = table[events.stay].map(pd.Series(stays.index, stays["id"].to_numpy()))
         time = _days_since_admission(table, events, stay.map(stays["admitted"]))
     except Refusal as refusal:
-        raise Refusal(*(f"In {events.file}: {problem}" for problem in refusal.args)) from None
+        raise refusal.within(events.file) from None
     if stay.isna().all():
         raise Refusal(f"No {events.stay!r} in {events.file} is the {mapping.stay!r} of a stay.")
 

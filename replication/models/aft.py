@@ -33,7 +33,7 @@ class LogNormalAFT(RegressorMixin, BaseEstimator):
         target, self.longest_ = np.log1p(days), days.max()
         # A few thousand rows settle the penalty, and keep its search quick.
         ended = np.flatnonzero(~censored)[:: 1 + len(days) // 5000]
-        penalty = RidgeCV(self.penalties).fit(matrix[ended, 1:], target[ended]).alpha_
+        penalty = RidgeCV(list(self.penalties)).fit(matrix[ended, 1:], target[ended]).alpha_
         factor = cho_factor(matrix.T @ matrix + np.diag([0] + [penalty] * (matrix.shape[1] - 1)))
 
         bound, unexplained, previous = target[censored], 0.0, np.inf

@@ -49,6 +49,7 @@ class Chapter:
     settings: Settings
     labels: dict[str, str] = field(default_factory=dict)
     truth: pd.Series | None = None
+    external: Cohort | None = None
 
     def __post_init__(self) -> None:
         self.results = Results(

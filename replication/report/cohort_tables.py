@@ -63,13 +63,8 @@ def describe(chapter: Chapter, columns: pd.DataFrame, paper_table: str, caption:
     theirs = {
         name: _printed_lines(facts, printed["rows"]) for name, facts in printed["variables"].items()
     }
-    site = chapter.cohort.site
-    ours = {
-        name: {"": f"{column.nunique():,} hospitals"}
-        if site is not None and column.equals(site)
-        else _lines(column, chapter.min_cell, "median" in printed["variables"].get(name, {}))
-        for name, column in columns.items()
-    }
+    medians = {name for name, facts in printed["variables"].items() if "median" in facts}
+    ours = {name: lines_of(chapter, column, name in medians) for name, column in columns.items()}
     for name in ours.keys() & set(chapter.cohort.extras):
         # These are parts of the outcome, whose count is on show.
         if is_flag(columns[name]) and is_small(
@@ -96,22 +91,31 @@ def _side_by_side(chapter: Chapter, cohorts: dict[str, dict[str, Lines]]) -> pd.
     return pd.DataFrame(rows, columns=["Variable", *cohorts])
 
 
-def level_counts(column: pd.Series, min_cell: int) -> pd.Series:
-    """Counts that add up to the cohort. A rare level goes unnamed: its name can identify too."""
+def lines_of(chapter: Chapter, column: pd.Series, median: bool = False) -> Lines:
+    site = chapter.cohort.site
+    if site is not None and column.name == site.name:
+        return {"": f"{column.nunique():,} hospitals"}
+    return _lines(column, chapter.min_cell, median)
+
+
+def shown_levels(column: pd.Series, min_cell: int) -> pd.Series:
+    """Each row's level as a page may name it. Rare levels are pooled: a name can identify too."""
     if is_flag(column):
-        column = column.map({1: "Yes", 0: "No"})
+        column = column.map({1: "Yes", 0: "No"}).astype(pd.CategoricalDtype(["Yes", "No"]))
     counts = column.value_counts(sort=False)
     common = counts[counts >= min_cell]
-    named = common[common.rank(ascending=False, method="first") <= MOST_LEVELS]
-    rest = pd.Series({OTHER: counts.sum() - named.sum(), MISSING: column.isna().sum()})
-    named.index = [f"“{level}”" if level in rest else str(level) for level in named.index]
-    return pd.concat([named, rest[rest > 0]])
+    named = common.index[common.rank(ascending=False, method="first") <= MOST_LEVELS]
+    names = {level: f"“{level}”" if level in (OTHER, MISSING) else level for level in named}
+    levels = column.astype("str").map(names).fillna(OTHER).mask(column.isna(), MISSING)
+    return levels.astype(
+        pd.CategoricalDtype([*names.values(), OTHER, MISSING])
+    ).cat.remove_unused_categories()
 
 
 def _lines(column: pd.Series, min_cell: int, median: bool = False) -> Lines:
     total, missing = len(column), int(column.isna().sum())
     if is_label(column):
-        return _shares(level_counts(column, min_cell), min_cell)
+        return _shares(shown_levels(column, min_cell).value_counts(sort=False), min_cell)
     if is_flag(column):
         counts = {"": (column == 1).sum(), "No": (column == 0).sum(), MISSING: missing}
     else:

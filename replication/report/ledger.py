@@ -87,7 +87,7 @@ def ledger_table(ledger: pd.DataFrame, caption: str) -> page.Html:
     shown = pd.DataFrame(
         {
             "Claim": ledger["claim"],
-            "Source": ledger["source"],
+            "Source": ledger["source"].str.replace(" ", "\u00a0"),
             "Paper": ledger["published"].str.replace("-", "−"),
             "Ours": [ours(row) for _, row in ledger.iterrows()],
             "Basis": ledger["basis"],

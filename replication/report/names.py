@@ -1,4 +1,4 @@
-"""What models and metrics are called on a page."""
+"""What models, metrics and splits are called on a page."""
 
 _MODELS = {
     "adaboost": "AdaBoost",
@@ -7,8 +7,18 @@ _MODELS = {
     "aft_splines": "AFT regression with splines",
     "static_aft": "static AFT regression",
     "daily_aft": "daily AFT regressions",
+    "sgd": "stochastic gradient descent",
+    "spline_gam": "spline GAM",
+    "boosted_gam": "boosted GAM",
+    "slow_xgboost": "slow XGBoost",
+    "linear_svm": "linear SVM",
+    "nystroem_svm": "Nystroem SVM",
+    "fourier_svm": "random Fourier SVM",
+    "rulefit": "RuleFit",
+    "huber": "Huber regression",
+    "bayesian_ridge": "Bayesian ridge",
     "lstm": "LSTM",
-    "true_days": "true expectation (the ceiling)",
+    "true_days": "the truth (the ceiling)",
     "logistic": "logistic regression",
     "logistic_splines": "logistic regression with splines",
     "naive_bayes": "naive Bayes",
@@ -23,7 +33,9 @@ _METRICS = {
     "census_mae": "MAE, patients",
     "chance_over_beds": "forecast chance of too few beds",
     "share_over_beds": "share of days with too few",
-    "coverage_90": "coverage of the 90% band",
+    "coverage_90": "90% coverage",
+    "interval_days": "width, days",
+    "observed_to_typical": "observed ÷ typical",
     "mae": "MAE",
     "r2": "R²",
     "rmse": "RMSE",
@@ -32,6 +44,20 @@ _METRICS = {
     "f1": "F1 of the event",
     "f1_macro": "macro F1",
 }
+
+
+_SPLITS = {
+    "cv": "cross-validation",
+    "external": "external cohort",
+    "site": "hospitals left out",
+    "test": "holdout",
+    "time": "later patients",
+    "train": "training part",
+}
+
+
+def split_name(split: str) -> str:
+    return _SPLITS[split]
 
 
 def model_name(model: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,3 +75,11 @@ def listing(words: list[str]) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def days(count: Any) -> str:
+    return "1\u00a0day" if count == 1 else f"{count}\u00a0days"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else number(p, 3 if p < 0.01 else 2)

@@ -26,8 +26,11 @@ class Results:
         self.frame = pd.DataFrame(columns=[*COLUMNS, "hidden"])
 
     def record(self, rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:
-        """Adds rows, in place of any with the same keys, and returns them as they may be shown."""
-        rows = rows.assign(**{k: v for k, v in self.defaults.items() if k not in rows} | keys)
+        """Adds rows, in place of any with the same keys, and returns them as they may be shown.
+
+        `keys` fill the columns that the rows lack.
+        """
+        rows = rows.assign(**{k: v for k, v in (self.defaults | keys).items() if k not in rows})
         support = rows.get("support", pd.Series(0, rows.index))
         rows = rows.reindex(columns=COLUMNS).assign(
             hidden=(support > 0) & (support < self.min_cell)

@@ -25,6 +25,8 @@ _FAMILIES = {
     "logistic": BLUE,
     "daily_aft": SKY,
     "aft": BLUE,
+    "ensemble": RED,
+    "least_squares": BLUE,
     "lstm": PURPLE,
     "pooled": RED,
     "random_split": ORANGE,

@@ -76,7 +76,8 @@ class Job:
         common = {k: v for k, v in self.settings.items() if k in Settings.model_fields}
         checked_settings(common)
         if self.files:
-            find_study(self.study).open(self.files.get("data"), self.files.get("mapping"), **common)
+            data, mapping, external = map(self.files.get, ("data", "mapping", "external"))
+            find_study(self.study).open(data, mapping, external=external, **common)
 
     def run(self, folder: Path) -> Findings:
         folder.mkdir(parents=True, exist_ok=True)

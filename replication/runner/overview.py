@@ -20,6 +20,8 @@ _HEADLINE_METRICS = [
     "r2",
     "r2_difference",
     "mae",
+    "rmsle",
+    "rmsle_difference",
 ]
 
 

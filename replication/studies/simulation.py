@@ -79,7 +79,12 @@ def solve(
         return np.mean(spread(measure, [(seed, dials) for seed in FITTING_SEEDS]), axis=0) - targets
 
     found = least_squares(
-        misses, list(start.values()), bounds=(0, np.inf), diff_step=0.1, x_scale=list(start.values()), xtol=3e-3
+        misses,
+        list(start.values()),
+        bounds=(0, np.inf),
+        diff_step=0.1,
+        x_scale=list(start.values()),
+        xtol=3e-3,
     )
     print(f"Targets {targets} missed by {found.fun.round(4).tolist()}")
     return dict(zip(start, found.x.round(3).tolist(), strict=True))

@@ -41,17 +41,27 @@ class Study:
     labels: dict[str, str]
     simulate: Callable[[int], tuple[pd.DataFrame, pd.Series]]
     extras: tuple[str, ...] = ()
+    simulate_external: Callable[[int], pd.DataFrame] | None = None
 
     def open(
-        self, data: FilePath, mapping: FilePath, open_data: str | None = None, **settings: Any
+        self,
+        data: FilePath,
+        mapping: FilePath,
+        open_data: str | None = None,
+        external: FilePath = None,
+        **settings: Any,
     ) -> Chapter:
         """Reads and checks the user's cohort, or simulates one if there is no `data`."""
         checked = checked_settings(settings)
         if data is None:
-            if mapping is not None:
-                raise Refusal("A mapping needs its data file: give both, or neither.")
+            if mapping is not None or external is not None:
+                raise Refusal("A mapping or an external cohort needs --data, the file to train on.")
             cohort, truth = self.synthetic_cohort(checked.seed)
-            return Chapter(self.name, SYNTHETIC, cohort, checked, self.labels, truth)
+            other = None
+            if self.simulate_external:
+                cells = as_text(self.simulate_external(checked.seed))
+                other = build_cohort(cells, self.own_mapping(cells), self.target, like=cohort)
+            return Chapter(self.name, SYNTHETIC, cohort, checked, self.labels, truth, other)
 
         source = YOUR_DATA
         if open_data is not None:
@@ -59,7 +69,17 @@ class Study:
         cohort = self.read(data, mapping)
         _refuse_if_all_hidden(cohort, checked.min_cell)
         # A user's column may share a name with ours, and mean something else.
-        return Chapter(self.name, source, cohort, checked, self.labels if mapping is None else {})
+        labels = self.labels if mapping is None else {}
+        other = None if external is None else self._read_external(external, mapping, cohort)
+        return Chapter(self.name, source, cohort, checked, labels, external=other)
+
+    def _read_external(self, data: Path | str, mapping: FilePath, like: Cohort) -> Cohort:
+        try:
+            cells = read_table(data)
+            given = self.own_mapping(cells) if mapping is None else load_mapping(mapping)
+            return build_cohort(cells, given, self.target, like=like)
+        except Refusal as refusal:
+            raise refusal.within("the external file") from None
 
     def read(self, data: Path | str, mapping: FilePath) -> Cohort:
         given = None if mapping is None else load_mapping(mapping)

@@ -136,6 +136,7 @@ def matrices(survival: pd.DataFrame, whose: str) -> tuple[Figure, str]:
         )
         figure.colorbar(image, label="Probability")
         axis.set(title=title, xlabel="Day of the stay")
+        axis.locator_params(integer=True)
     axes[0].set_ylabel("Day of prediction")
     return figure, f"The survival and transition matrices of {whose}. Each row is one day's forest."
 
@@ -161,7 +162,7 @@ def by_day(rows: pd.DataFrame, panel: str, description: str) -> tuple[Figure, st
             )
         metric = part["metric"].iloc[0]
         unit = ", days" * (metric in ("rmse", "mae"))
-        title = f"Within {key} days" if panel == "horizon" else ""
+        title = f"Within {page.days(key)}" if panel == "horizon" else ""
         axis.set(xlabel="Day of the stay", ylabel=metric_name(metric) + unit, title=title)
         axis.locator_params("x", integer=True, nbins=6)
         if metric == "r2":
@@ -182,7 +183,7 @@ def early_warning(curves: dict[int, pd.DataFrame]) -> tuple[Figure, str]:
             y="warning",
             estimator=None,
             color=shade,
-            label=f"Within {horizon} days",
+            label=f"Within {page.days(horizon)}",
             ax=axis,
         )
     axis.set(
@@ -259,6 +260,6 @@ def census(chapter: Chapter, replay: Backtest, horizon: int) -> tuple[Figure, st
     axis.set(xlabel="Days after the cut", ylabel="Patients in the unit")
     style.legend_below(figure, 4)
     return figure, (
-        f"The whole census, forecast {horizon} days ahead, with future arrivals. "
+        f"The whole census, forecast {page.days(horizon)} ahead, with future arrivals. "
         "Where the band crosses the dotted line, the unit may run out of beds."
     )

@@ -1,5 +1,6 @@
 """Sentences made from the results."""
 
+from functools import reduce
 from typing import Any
 
 import pandas as pd
@@ -26,30 +27,28 @@ def endings(chapter: Chapter) -> page.Html:
     )
 
 
-def flattery(
-    chapter: Chapter, paper: pd.DataFrame, calendar: pd.DataFrame, plan: Plan
-) -> page.Html:
-    """Both frames hold the daily forests' restricted days: under the paper's design, and ours."""
-    shared = paper["row"][paper["row"].isin(calendar["row"])]
-    if not plan.dated or paper["patient"][shared.index].nunique() < max(20, chapter.min_cell):
-        return page.prose("With no cut in time to set against it, the paper's split is not judged.")
-    frames = {"forests_by_the_papers_design": paper, "forests_cut_in_time": calendar}
+def flattery(chapter: Chapter, steps: dict[str, pd.DataFrame], plan: Plan) -> page.Html:
+    """`steps` holds restricted days: as published, cut in time, and learning from all endings."""
+    by_row = {name: frame.set_index("row", drop=False) for name, frame in steps.items()}
+    shared = reduce(pd.Index.intersection, (frame.index for frame in by_row.values()))
     paired = pd.concat(
-        frame.set_index("row", drop=False).loc[shared].assign(model=name, weight=1.0)
-        for name, frame in frames.items()
+        frame.loc[shared].assign(model=name, weight=1.0) for name, frame in by_row.items()
     )
-    keys: dict[str, Any] = {"method": "recommended", "split": "time", "horizon": plan.restriction}
-    rows = chapter.record(summarise_test(paired, ["r2"]), subgroup="went home", **keys)
-    (gap,) = compare_test(paired, "forests_cut_in_time", "r2", chapter.settings.margin)
-    chapter.record(difference_rows([gap]), subgroup="went home", **keys)
-    everyone = chapter.record(summarise_test(calendar, ["r2"]), **keys)
-    theirs, ours = (
-        page.number(estimate(rows, model=m, subgroup="went home").value) for m in frames
+    if not plan.dated or paired["patient"].nunique() < max(20, chapter.min_cell):
+        return page.prose("With no cut in time to set against it, the paper's split is not judged.")
+    keys: dict[str, Any] = {"split": "time", "horizon": plan.restriction, "subgroup": "went home"}
+    rows = chapter.record(summarise_test(paired, ["r2"]), "recommended", **keys)
+    found = compare_test(paired, next(iter(steps)), "r2", chapter.settings.margin)
+    gaps = chapter.record(difference_rows(found), "recommended", **keys)
+    cut, endings = (
+        page.interval(estimate(gaps, model=m, **keys), signed=True) for m in list(steps)[1:]
     )
-    return page.prose(
-        f"On the same days of the same patients who went home, the paper's design gives an R² of {theirs} "
-        f"and the cut in time {ours}: a difference of {page.interval(gap.difference, signed=True)}.",
-        f"On everyone in the unit, whatever became of them, it is {page.number(estimate(everyone).value)}.",
+    note = "On the same days of the same patients, all of whom went home."
+    return tables.scores(
+        pd.concat([rows, gaps]), "The daily forests, one flaw at a time", note
+    ) + page.prose(
+        f"The cut in time changes R² by {cut}, and with it learning from every ending by {endings}.",
+        "Scoring everyone in the unit, as the table above does, is a further step.",
     )
 
 
@@ -67,15 +66,13 @@ def late_days(rows: pd.DataFrame, plan: Plan) -> page.Html:
 
 
 def by_horizon(rows: pd.DataFrame, caption: str, note: str, digits: int = 3) -> page.Html:
-    return tables.scores(
-        rows, caption, note, digits, by="horizon", name="{} days".format, heading="Ahead"
-    )
+    return tables.scores(rows, caption, note, digits, by="horizon", name=page.days, heading="Ahead")
 
 
 def census(chapter: Chapter, replay: Backtest | None, plan: Plan) -> page.Html:
     if replay is None:
         return page.prose(
-            f"The census is left out: it needs dates, and {FEWEST_DATES} forecasts after the cut."
+            f"The census is left out: it needs {FEWEST_DATES} dated forecasts after the cut."
         )
     rows = chapter.record(replay.rows("pooled_forest", plan.horizons), "recommended", "time")
     note = (
@@ -88,7 +85,7 @@ def census(chapter: Chapter, replay: Backtest | None, plan: Plan) -> page.Html:
 def first_day(chapter: Chapter, plan: Plan) -> page.Html:
     keys = {"method": "published", "metric": "auroc", "landmark": 0, "horizon": plan.horizons[1:]}
     rows = select(chapter.results.frame, **keys)
-    rows = rows.assign(metric="within " + rows["horizon"].astype(str) + " days")
+    rows = rows.assign(metric="within " + rows["horizon"].map(page.days))
     return tables.scores(rows, "The c-statistic on day 0", "With 95% intervals.")
 
 

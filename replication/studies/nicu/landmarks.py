@@ -146,12 +146,13 @@ class Prospective:
             )
         return cls(seen, Split(rows.X.index[before], rows.X.index[~before]), rows.X.index[new], cut)
 
-    def by_day(self, last_day: int) -> list[Split]:
+    def by_day(self, last_day: int, among: pd.Series | None = None) -> list[Split]:
         """The same split, a day at a time, for as long as both sides have patients."""
         day, splits = self.rows.X["day"], []
+        day = day if among is None else day.where(among)
         for today in range(last_day + 1):
             train, test = (part[day[part] == today] for part in (self.split.train, self.scored))
-            if len(test) < 2 or np.sum(self.rows.ending[train] != NOT_YET) < 10:  # type: ignore[index]
+            if len(test) < 2 or pd.Series(self.rows.ending != NOT_YET)[train].sum() < 10:
                 break
             splits.append(Split(train, test))
         return splits

@@ -30,7 +30,11 @@ def simulate(seed: int) -> tuple[pd.DataFrame, pd.Series]:
 
     truth = np.full(len(states), np.nan)
     # The paper tests the last fifth of those who went home; a margin covers each day's split.
-    wanted = np.isin(extract["day"], TRUTH_DAYS) & (stay > 0.6 * len(births)) & (endings[stay] == course.HOME)
+    wanted = (
+        np.isin(extract["day"], TRUTH_DAYS)
+        & (stay > 0.6 * len(births))
+        & (endings[stay] == course.HOME)
+    )
     truth[wanted] = course.days_left(states[wanted], 50, dials["danger"], rng)
     truth[wanted & np.append(np.diff(stay) > 0, True)] = 0
     return extract[[*first, *extract.columns.drop(first)]], pd.Series(truth, name="true_days")
@@ -118,8 +122,8 @@ def _charts(states: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
 def _admission_dates(n: int, rng: np.random.Generator) -> np.ndarray:
     """Fewer babies come at weekends, and more in summer."""
     days = pd.date_range("2008-08-01", "2015-10-31")
-    rate = np.where(days.dayofweek >= 5, 0.78, 1) * (
-        1 - 0.08 * np.cos(2 * np.pi * (days.dayofyear - 20) / 365)
+    rate = np.where(days.day_of_week >= 5, 0.78, 1) * (
+        1 - 0.08 * np.cos(2 * np.pi * (days.day_of_year - 20) / 365)
     )
     return np.sort(rng.choice(days.strftime("%Y-%m-%d").to_numpy(), n, p=rate / np.sum(rate)))
 
@@ -128,7 +132,10 @@ def fit_parameters() -> dict[str, float]:
     """The dials at which the stays that end at home are as the paper describes them."""
     start = {
         "preterm": 0.54,
-        "earliness": 29, "lung_delay": 2.2, "malformation_delay": 1.9, "feeding_delay": 1.7,
+        "earliness": 29,
+        "lung_delay": 2.2,
+        "malformation_delay": 1.9,
+        "feeding_delay": 1.7,
         "danger": 1,
         "healing": 0.35,
     }

@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from replication.errors import Refusal
+from replication.extracts.mapping import Mapping
+from replication.extracts.reading import as_text
+from replication.extracts.stays import build_stays, read_stays
+from replication.studies.nicu import STUDY
+
+DAILY = pd.DataFrame(
+    {
+        "id": ["b", "a", "a", "a", "b", "c"],
+        "day": [1, 0, 3, 1, 0, 0],
+        "weight": [21, 10, 13, None, 20, 30],
+        "end": ["Died", None, "Home", None, None, "open"],
+    }
+)
+ENDING = {"column": "end", "home": ["home"], "not_yet": ["open"]}
+
+
+def read(frame, folder=None, **mapping):
+    return read_stays(as_text(frame), Mapping.model_validate({"stay": "id"} | mapping), folder)
+
+
+def test_days_are_put_in_order_and_gaps_take_the_last_known_value():
+    stays = read(DAILY, day="day", predictors=["weight"], ending=ENDING)
+    assert stays.days["weight"].tolist() == [10, 10, 10, 13, 20, 21, 30]
+    assert stays.y.tolist() == [3, 1, 0]
+    assert stays.ending.tolist() == [1, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"day": [0, 0, 3, 1, 0, 0]}, "Row 6 repeats"),
+        ({"day": [2, 1, 4, 2, 1, 1]}, "never is 0"),
+        ({"day": [1.5, 0, 3, 1, 0, 0]}, "whole day"),
+    ],
+)
+def test_faulty_days_are_refused(changes, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(DAILY.assign(**changes), day="day", predictors=["weight"])
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"),
+    [
+        ([-5, 3, 23.9, 48, 24, 100, 1], "hours"),
+        (
+            [
+                "2024-01-30 19:00",
+                "2024-01-31 03:00",
+                "2024-01-31 23:54",
+                "2024-02-02 00:00",
+                "2024-02-01 00:00",
+                "2024-02-04 04:00",
+                "2024-01-31 01:00",
+            ],
+            None,
+        ),
+    ],
+)
+def test_events_roll_up_into_the_day_on_which_they_happened(times, unit, tmp_path):
+    events = pd.DataFrame({"of": [*"aaaaaa", "z"], "at": times, "dose": [1, 2, 4, 8, None, 32, 64]})
+    events.to_csv(tmp_path / "events.csv", index=False)
+    rolled = {
+        "file": "events.csv", "stay": "of", "time": "at", "unit": unit,
+        "derive": {"latest": "dose"}, "columns": {"dose": "sum", "latest": "last"},
+    }  # fmt: skip
+    table = pd.DataFrame({"id": ["a", "b"], "days": [3.5, 0], "admitted": "2024-01-31 02:00"})
+    stays = read(
+        table, tmp_path, outcome={"column": "days"}, date="admitted", events=[rolled],
+        derive={"double": "2 * dose"}, predictors=["dose", "latest", "double"],
+    )  # fmt: skip
+    assert stays.days.fillna(-1).to_numpy().tolist() == [
+        [7, 4, 14],
+        [0, 4, 0],
+        [8, 8, 16],
+        [0, 8, 0],
+        [0, -1, 0],
+    ]
+    assert stays.notes[-1].rows == 2
+
+
+@pytest.mark.parametrize("file", ["../other.csv", "/etc/other.csv", "C:\\other.csv"])
+def test_a_mapping_cannot_reach_outside_the_datas_folder(file):
+    with pytest.raises(ValueError, match="data file's folder"):
+        read(
+            DAILY, day="day", predictors=["x"], events=[{"file": file, "stay": "id", "columns": {}}]
+        )
+
+
+@pytest.mark.parametrize("leak", ["left", "total", "ending", "discharge_weight"])
+def test_what_is_known_only_afterwards_is_refused(leak):
+    extract = STUDY.simulate(0)[0].head(20_000)
+    total = extract.groupby("stay_id")["day"].transform("max")
+    extract = extract.assign(
+        total=total, left=total - extract["day"], discharge_weight=np.arange(20_000) % 7
+    )
+    mapping = STUDY.mapping.model_copy(update={"predictors": ["weight", leak]})
+    with pytest.raises(Refusal, match=f"Predictor '{leak}'"):
+        build_stays(as_text(extract), mapping, None)
