@@ -11,6 +11,8 @@ parts:
         title: NICU
       - file: notebooks/craniotomy
         title: Craniotomy
+      - file: notebooks/tripod
+        title: TRIPOD protocol
   - caption: The evidence
     chapters:
       - file: book/open-data

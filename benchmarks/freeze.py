@@ -4,9 +4,13 @@ import json
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from benchmarks.forest import stays
 from benchmarks.peers import in_r
+from benchmarks.regression import events
+from replication.models.logistic import log_odds
+from replication.models.splines import place_knots
 from replication.paths import ROOT
 
 SURVIVAL = """
@@ -31,6 +35,68 @@ result <- list(
 """
 
 
+REGRESSION = """
+packages <- c("glmnet", "MASS", "mice", "mitml", "rms", "pROC", "pmsampsize")
+for (package in packages) suppressMessages(library(package, character.only = TRUE))
+x <- as.matrix(numbers[, -1])
+lasso <- cv.glmnet(x, numbers$y, family = "binomial", foldid = folds$fold, control = list(thresh = 1e-11))
+full <- glm(y ~ ., binomial, factors)
+steps <- list(stepAIC(full, trace = 0, direction = "both"),
+              stepAIC(glm(y ~ 1, binomial, factors), formula(full), direction = "both", trace = 0))
+fits <- as.mira(lapply(split(imputed, imputed$set), function(d) glm(y ~ x0 + x1 + x2, binomial, d)))
+nulls <- as.mira(lapply(split(imputed, imputed$set), function(d) glm(y ~ x0, binomial, d)))
+pooled <- summary(pool(fits, dfcom = 1e12), conf.int = TRUE)
+completed <- mice(gappy, m = 300, printFlag = FALSE, seed = 1)
+by_mice <- summary(pool(with(completed, glm(y ~ x0 + x1 + x2 + level, binomial))))
+linear <- qlogis(risks$risk)
+smooth <- lrm(risks$y ~ rcs(linear, knots$knot))
+size <- function(...) pmsampsize(...)$sample_size
+result <- list(
+  versions = versions("base", packages),
+  penalty = lasso$lambda.min, lasso = as.vector(coef(lasso, s = "lambda.min")),
+  lasso_deviance = min(lasso$cvm), lasso_error = lasso$cvsd[lasso$index[1]],
+  step_terms = lapply(steps, function(s) attr(terms(s), "term.labels")), step_aic = sapply(steps, AIC),
+  pooled = pooled$estimate, pooled_low = pooled$`2.5 %`, pooled_high = pooled$`97.5 %`,
+  joint_p = mitml::testModels(fits$analyses, nulls$analyses, method = "D1")$test[1, 4],
+  mice_terms = as.character(by_mice$term), mice = by_mice$estimate, mice_error = by_mice$std.error,
+  spline = Hmisc::rcspline.eval(c(-3, -1, 0.5, 2), knots$knot, inclx = TRUE),
+  knots = Hmisc::rcspline.eval(linear, nk = 4, knots.only = TRUE),
+  ici = mean(abs(plogis(smooth$linear.predictors) - risks$risk)),
+  slope = unname(val.prob(risks$risk, risks$y, pl = FALSE)["Slope"]),
+  auroc = as.vector(ci.auc(roc(risks$y, risks$risk, quiet = TRUE))),
+  riley_event = c(size("b", csrsquared = 0.08, parameters = 24, prevalence = 0.174),
+                  size("b", csrsquared = 0.4, parameters = 30, prevalence = 0.3),
+                  size("b", csrsquared = 0.3, parameters = 3, prevalence = 0.5)),
+  riley_auroc = pmsampsize("b", cstatistic = 0.75, parameters = 20, prevalence = 0.12)$rsquared,
+  riley_number = c(size("c", rsquared = 0.2, parameters = 25, intercept = 2, sd = 0.6),
+                   size("c", rsquared = 0.7, parameters = 8, intercept = 2, sd = 0.6))
+)
+"""
+
+
+def regression_tables() -> dict[str, pd.DataFrame]:
+    rng = np.random.default_rng(5)
+    numbers, factors = events(2000, 12, seed=6), events(2000, 10, seed=7, factors=3)
+    small = numbers[["y", "x0", "x1", "x2"]].head(400)
+    gappy = small.assign(
+        level=pd.cut(small["x0"] + rng.normal(size=400), [-9, -0.7, 0.7, 9], labels=[*"abc"])
+    )
+    for name in ("x1", "x2", "level"):
+        gappy[name] = gappy[name].mask(rng.random(400) < expit(small["x0"] - 1.2))
+    risk = expit(numbers["x0"] - 1)
+    return {
+        "numbers": numbers,
+        "folds": pd.DataFrame({"fold": np.arange(2000) % 10 + 1}),
+        "factors": factors,
+        "imputed": pd.concat(
+            small.assign(set=m, x1=small["x1"] + rng.normal(0, 0.8, 400)) for m in range(5)
+        ),
+        "gappy": gappy,
+        "risks": pd.DataFrame({"y": numbers["y"], "risk": risk}),
+        "knots": pd.DataFrame({"knot": place_knots(log_odds(risk), 4)}),
+    }
+
+
 def survival_tables() -> dict[str, pd.DataFrame]:
     few = stays(400, seed=2, censored=True)
     return {
@@ -42,7 +108,10 @@ def survival_tables() -> dict[str, pd.DataFrame]:
 
 
 def main() -> None:
-    frozen = {"survival": in_r(SURVIVAL, **survival_tables())}
+    frozen = {
+        "survival": in_r(SURVIVAL, **survival_tables()),
+        "regression": in_r(REGRESSION, **regression_tables()),
+    }
     lines = [
         f' "{part}": {{\n'
         + ",\n".join(f'  "{k}": {json.dumps(v)}' for k, v in values.items())

@@ -44,3 +44,21 @@ vitaldb:
     outcome is the days from the end of surgery to discharge.
   credit: Lee et al. 2022; CC BY 4.0.
   download: PhysioNet, doi:10.13026/czw8-9p62
+gusto:
+  study: tripod
+  title: the GUSTO-I trial
+  file: gusto/gusto.csv.gz
+  about: >-
+    Patients with a heart attack, with no missing values. The outcome is death within 30 days, and
+    the trial's regions stand for hospitals.
+  credit: Lee et al. 1995; courtesy of the Vanderbilt University Department of Biostatistics.
+  download: hbiostat.org/data
+support2:
+  study: tripod
+  title: the SUPPORT study
+  file: support2/support2.csv.gz
+  about: >-
+    Seriously ill adults in the study's first phase, with real missing values. The outcome is death
+    in hospital.
+  credit: Knaus et al. 1995; courtesy of the Vanderbilt University Department of Biostatistics.
+  download: hbiostat.org/data

@@ -47,6 +47,8 @@ def simulators(studies: Names = None) -> None:
     """Refit each simulator to its paper's figures."""
     for study in studies or study_names():
         parameters = import_module(f"replication.studies.{study}.simulator").fit_parameters()
+        if not parameters:
+            continue
         text = json.dumps(parameters, indent=2)
         (DATA / "simulators" / f"{study}.json").write_text(text + "\n", "utf-8")
 

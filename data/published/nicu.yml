@@ -17,10 +17,11 @@ stay:  # Section 6
   median: 9
   sd: 34.7
   total: 108003
+  longest: 454
   percentile_95: 94
   per_day_of_gestation: -0.826
   caesarean_excess: 4.88
-  percent_gone_by_day: {11: ">55", 68: ">90", 98: 95.5}
+  percent_gone_by_day: {11: ">55", 20: 67, 68: ">90", 98: 95.5}
 
 r2:  # Section 6.1
   lowest_up_to_day: {11: ">0.80", 68: ">0.55"}
@@ -32,7 +33,7 @@ c_statistics:  # Sections 1.1, 6.2 and 7
   day_0:
     daily_forests: {14: 0.95, 30: 0.97}
     static_aft: {14: 0.89, 30: 0.89}
-  lowest: {up_to_day: 68, bound: ">0.88"}
+  lowest: {up_to_day: 68, bound: ">0.88"}  # Its "first 93%", read as the last day of its Figure 5
   late: {day: 98, horizon: 30, bound: ">0.86"}
 
 importance:  # Section 5.3: the 3-day respiratory history is in the top ten

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from replication.evaluation.intervals import Estimate, result_rows
+from replication.evaluation.intervals import Estimate, Z, result_rows
 from replication.evaluation.metrics import support
+from replication.models.folds import deal_folds
 from replication.models.logistic import fit_logistic, log_odds, with_intercept
+from replication.models.splines import place_knots, spline_basis
 
 
 def calibration_intercept(y: np.ndarray, risk: np.ndarray, patient: np.ndarray) -> Estimate:
@@ -37,14 +39,50 @@ def clustered_fit(
     return fit.coef, fit.covariance @ scores.T @ scores @ fit.covariance
 
 
-def calibration_rows(predictions: pd.DataFrame) -> pd.DataFrame:
+def smooth_calibration(
+    y: np.ndarray, risk: np.ndarray, patient: np.ndarray, at: np.ndarray
+) -> np.ndarray:
+    """The observed share at the risks `at`, and its 95% limits, by a natural spline of the log odds."""
+    knots = place_knots(log_odds(risk), 4)
+    coef, covariance = clustered_fit(
+        with_intercept(spline_basis(log_odds(risk), knots)), y, patient
+    )
+    basis = with_intercept(spline_basis(log_odds(at), knots))
+    error = np.sqrt(np.maximum(((basis @ covariance) * basis).sum(axis=1), 0))
+    return expit(basis @ coef + np.outer([0, -Z, Z], error))
+
+
+def ici(y: np.ndarray, risk: np.ndarray, patient: np.ndarray) -> Estimate:
+    """The integrated calibration index: the risks' mean distance from the smooth curve."""
+    return Estimate(float(np.abs(smooth_calibration(y, risk, patient, risk)[0] - risk).mean()))
+
+
+def recalibrated(predictions: pd.DataFrame, seed: int) -> list[pd.DataFrame]:
+    """With a new intercept, and with a new slope too, each learned from the other four fifths."""
+    y, linear = predictions["y"].to_numpy(), log_odds(predictions["prediction"].to_numpy())
+    fold, versions = deal_folds(5, predictions["patient"], y, seed), []
+    line = with_intercept(linear)
+    for name, X, offset in [
+        ("new_intercept", line[:, :1], linear),
+        ("new_intercept_and_slope", line, 0 * linear),
+    ]:
+        coefs = np.array(
+            [fit_logistic(X[fold != f], y[fold != f], offset[fold != f]).coef for f in range(5)]
+        )
+        risk = expit((X * coefs[fold]).sum(axis=1) + offset)
+        versions.append(
+            predictions.assign(model=predictions["model"] + f"_with_{name}", prediction=risk)
+        )
+    return versions
+
+
+def calibration_rows(predictions: pd.DataFrame, smooth: bool = True) -> pd.DataFrame:
     """Rows for the results table, from all folds' predictions pooled."""
     rows = []
     for model, part in predictions.groupby("model", sort=False):
         y, risk, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
-        for measure in (calibration_intercept, calibration_slope):
+        for measure in [calibration_intercept, calibration_slope, *[ici] * smooth]:
             metric = measure.__name__
-            rows.append(
-                (model, metric, measure(y, risk, patient), support(metric, y, risk, patient))
-            )
+            found = measure(y, risk, patient) if 0 < y.mean() < 1 else Estimate(np.nan)
+            rows.append((model, metric, found, support(metric, y, risk, patient)))
     return result_rows(rows)

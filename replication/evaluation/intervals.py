@@ -72,3 +72,17 @@ def result_rows(rows: Iterable[tuple[str, str, Estimate, int]]) -> pd.DataFrame:
     """From each model, metric, estimate and the smallest count of patients behind it."""
     flat = [(model, metric, *estimate, counted) for model, metric, estimate, counted in rows]
     return pd.DataFrame(flat, columns=["model", "metric", *Estimate._fields, "support"])
+
+
+def within_sites(predictions: pd.DataFrame, site: pd.Series) -> pd.DataFrame:
+    """A row for the results table: AUROC over the pairs of patients who share a hospital and a fold."""
+    y, strata = predictions["y"], [predictions["fold"], site[predictions["row"]].to_numpy()]
+    ranks = predictions["prediction"].groupby(strata).rank() * y
+    events, rows = y.groupby(strata).sum(), y.groupby(strata).size()
+    wins = (ranks.groupby(strata).sum() - events * (events + 1) / 2).groupby(level=0).sum()
+    pairs = (events * (rows - events)).groupby(level=0).sum()
+    found = fold_interval((wins / pairs).dropna()) if pairs.any() else Estimate(np.nan)
+    counted = support(
+        "auroc", *(predictions[name].to_numpy() for name in ("y", "prediction", "patient"))
+    )
+    return result_rows([(predictions["model"].iloc[0], "auroc_within_hospitals", found, counted)])

@@ -39,3 +39,36 @@ def holdout(cohort: Cohort, share: float, seed: int) -> Split:
     fold = deal_folds(10, cohort.patient, cohort.y if is_flag(cohort.y) else None, seed)
     tested = np.isin(fold, np.linspace(0, 10, round(10 * share), endpoint=False).astype(int))
     return Split(cohort.X.index[~tested], cohort.X.index[tested])
+
+
+def leave_sites_out(cohort: Cohort, seed: int, most: int = 10) -> list[Split]:
+    """Each hospital in turn, or `most` groups of them. None, if the rest cannot train a model."""
+    if cohort.site is None or cohort.site.nunique() < 2:
+        return []
+    known = cohort.site.dropna()
+    fold = pd.Series(
+        deal_folds(min(most, known.nunique()), known.cat.codes, seed=seed), known.index
+    )
+    splits = []
+    for _, own in fold.groupby(fold):
+        elsewhere = ~cohort.patient.isin(cohort.patient[own.index]) & cohort.site.notna()
+        splits.append(Split(cohort.X.index[elsewhere], own.index))
+    return splits if all(_can_train(cohort, split) for split in splits) else []
+
+
+def forward_in_time(cohort: Cohort, share: float = 0.75) -> list[Split]:
+    """The earliest `share` of the rows, and the new patients after them. None, if too few."""
+    if cohort.date is None:
+        return []
+    cut = cohort.date.quantile(share)
+    early = cohort.date <= cut
+    later = (cohort.date > cut) & ~cohort.patient.isin(cohort.patient[early])
+    split = Split(cohort.X.index[early], cohort.X.index[later])
+    return [split] if later.sum() >= 20 and _can_train(cohort, split) else []
+
+
+def _can_train(cohort: Cohort, split: Split) -> bool:
+    patients = cohort.patient[split.train]
+    if is_flag(cohort.y):
+        return all(patients[cohort.y[split.train] == outcome].nunique() >= 10 for outcome in (0, 1))
+    return patients.nunique() >= 60

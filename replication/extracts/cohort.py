@@ -14,7 +14,7 @@ from replication.extracts.notes import Note
 from replication.extracts.outcomes import Target, counted_as_no, read_outcome
 from replication.extracts.patients import find_patients
 from replication.extracts.table import Table
-from replication.extracts.values import Kind, as_labels, is_flag, is_label, name_key
+from replication.extracts.values import Kind, as_labels, is_flag, is_label, name_key, respelt
 
 MIN_EVENTS = 25
 MIN_PATIENTS = 100
@@ -95,7 +95,7 @@ def build_cohort(
     exclusions["Negative stay"] = (columns[stays] < 0).any(axis="columns")
     exclusions |= {f"{n} out of range": outside(table[n], r) for n, r in mapping.ranges.items()}
     if like is not None and like.identifiers is not None and mapping.patient:
-        exclusions["Also in the training file"] = table[mapping.patient].isin(
+        exclusions["Identifier also in the training file"] = table[mapping.patient].isin(
             like.identifiers.dropna()
         )
     kept, excluded = apply_exclusions(exclusions)
@@ -137,6 +137,10 @@ def assemble(
     ]
     if like is not None:
         X, uninformative = X[list(like.X)], []
+        for name, known in like.X.select_dtypes("category").items():
+            X[name] = respelt(X[name], known.cat.categories)
+            if new := int((X[name].notna() & ~X[name].isin(known.cat.categories)).sum()):
+                notes.append(Note(f"Rows with a level of {name} that training lacks", new))
     notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
     patient, remarks = find_patients(table, X.index)
     return Cohort(

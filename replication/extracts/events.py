@@ -20,7 +20,7 @@ _ZERO_IF_NONE = {"sum", "count", "any"}
 def roll_up(
     events: Events, mapping: Mapping, folder: Path, stays: pd.DataFrame, grid: pd.MultiIndex
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """`stays` has each stay's `id` and `admitted`. The result has a row for each day of `grid`."""
+    """`stays` has each stay's `id`, `admitted` and `clock`. The result has a row for each day of `grid`."""
     kinds: dict[str, Kind] = {events.time: "number"} if events.time and events.unit else {}
     own: dict[str, object] = {
         "derive": events.derive,
@@ -36,7 +36,7 @@ def roll_up(
     try:
         values, passes = table.frame(events.columns), table.passes_where()
         stay = table[events.stay].map(pd.Series(stays.index, stays["id"].to_numpy()))
-        time = _days_since_admission(table, events, stay.map(stays["admitted"]))
+        time = _days_since_admission(table, events, stays.reindex(stay).set_axis(stay.index))
     except Refusal as refusal:
         raise refusal.within(events.file) from None
     if stay.isna().all():
@@ -50,23 +50,29 @@ def roll_up(
         name: _summary(values.loc[used, name], place[used], how, len(grid))
         for name, how in events.columns.items()
     }
+    if events.time is None:
+        # What has no time holds for the whole stay.
+        first_day = np.arange(len(grid)) - grid.get_level_values("day")
+        rolled = {
+            name: column.iloc[first_day].reset_index(drop=True) for name, column in rolled.items()
+        }
     unused = int((passes & (place < 0)).sum())
     note = Note(f"Events for {', '.join(events.columns)} outside the analysed stays", unused)
     return pd.DataFrame(rolled).set_axis(grid), [note] if unused else []
 
 
-def _days_since_admission(table: Table, events: Events, admitted: pd.Series) -> pd.Series:
+def _days_since_admission(table: Table, events: Events, stays: pd.DataFrame) -> pd.Series:
     if events.time is None:
         return pd.Series(0.0, table.cells.index)
     time = table[events.time]
     if events.unit:
-        return time / _PER_DAY[events.unit]
+        return time / _PER_DAY[events.unit] + stays["clock"]
     if not pd.api.types.is_datetime64_any_dtype(time) or table.mapping.date is None:
         raise Refusal(
             f"give the `unit` of {events.time!r} (seconds, minutes, hours or days since "
             "admission) or, if it holds dates, map the admission's `date`."
         )
-    return (time - admitted) / pd.Timedelta(days=1)
+    return (time - stays["admitted"]) / pd.Timedelta(days=1)
 
 
 def _summary(values: pd.Series, place: pd.Series, how: str, n_days: int) -> pd.Series:

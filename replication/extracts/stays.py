@@ -84,6 +84,15 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
             .map(cohort.site_key)
             .reindex(days.index, level="stay")
         )
+    if mapping.ending and (others := stays.index[stays["ending"] == OTHERWISE]).size:
+        values = (
+            table[mapping.ending.column][rows["stay"].isin(others).reindex(cells.index)]
+            .dropna()
+            .unique()
+        )
+        notes.append(
+            Note(f"Endings other than home: {', '.join(map(str, values[:20]))}", private=True)
+        )
     parts = {"ending": stays["ending"].astype(int), "notes": cohort.notes + notes, "unit": "Stays"}
     return Stays(**vars(cohort) | parts, days=as_predictors(days[list(cohort.X)]))
 
@@ -109,7 +118,13 @@ def _rows(table: Table, stay: str) -> pd.DataFrame:
 
 def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     mapping, by_stay = table.mapping, rows.groupby("stay")
-    stays = pd.DataFrame({"id": by_stay["id"].first(), "ending": float(HOME), "admitted": pd.NaT})
+    stays = pd.DataFrame(
+        {"id": by_stay["id"].first(), "ending": float(HOME), "admitted": pd.NaT, "clock": 0.0}
+    )
+    if mapping.date:
+        # Days turn at midnight, so the time of admission counts towards a length in fractions.
+        admitted = table[mapping.date][stays.index]
+        stays["clock"] = (admitted - admitted.dt.normalize()) / pd.Timedelta(days=1)
     if mapping.ending:
         stays["ending"] = _endings(
             table[mapping.ending.column].loc[rows.index].groupby(rows["stay"]).last(),
@@ -123,9 +138,17 @@ def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
                 f"The outcome must be each stay's whole length in days, and {outcome.name!r} is not."
             )
         Problems(implausible_values(mapping, table.frame([outcome.column]))).refuse_if_any()
-        stays[LENGTH] = np.floor(given.first())
+        fractional = (given.first() % 1 > 0).any()
+        stays[LENGTH] = np.floor(given.first() + fractional * stays["clock"].fillna(0)).mask(
+            given.first() < 0, -1
+        )
         if mapping.day:
             stays[LENGTH] = stays[LENGTH].fillna(last_day[stays["ending"] == NOT_YET])
+    if (unknown := stays[LENGTH].isna() & (stays["ending"] == NOT_YET)).any():
+        raise Refusal(
+            f"The stay in row {unknown.idxmax()} has not ended, and has no length. "
+            "Give such stays their days up to the export, with `derive` if need be."
+        )
     if mapping.date:
         dates = table[mapping.date].dt.normalize()
         # The column holds either the admission's date or each row's own.

@@ -1,6 +1,7 @@
 """From text to typed columns: numbers, yes/no flags, labels, dates and identifiers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -110,6 +111,15 @@ def level_key(value: object) -> str:
     if word in YES | NO:
         return "1" if word in YES else "0"
     return re.sub(r"^(-?\d+)\.0+$", r"\1", word)
+
+
+def respelt(column: pd.Series, levels: Iterable[str]) -> pd.Series:
+    """Labels from another file, in the spelling of `levels` where they mean the same."""
+    spelling = {level_key(level): level for level in levels}
+    own = {
+        level: spelling.get(level_key(level), level) for level in as_labels(column).cat.categories
+    }
+    return as_labels(as_labels(column).astype("str").map(own).astype("str"))
 
 
 def is_flag(column: pd.Series) -> bool:

@@ -1,11 +1,13 @@
 """Models of a stay that minimise RMSLE, by learning log(1 + days)."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ParameterGrid
 
 from replication.models.design import Design
@@ -45,13 +47,13 @@ class LogDays(RegressorMixin, BaseEstimator):
             inner, outer = design.transform(X[~test]), design.transform(X[test])
 
             def error(setting: dict[str, Any]) -> float:
-                predicted = self._model(setting).fit(inner, target[~test]).predict(outer)
+                predicted = self._fitted(setting, inner, target[~test]).predict(outer)
                 return np.mean((predicted.clip(*self.limits_) - target[test]) ** 2)
 
             settings.sort(key=error)
         self.best_params_ = settings[0]
         self.design_ = clone(self.design).fit(X)
-        self.model_ = self._model(self.best_params_).fit(self.design_.transform(X), target)
+        self.model_ = self._fitted(self.best_params_, self.design_.transform(X), target)
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
@@ -59,10 +61,12 @@ class LogDays(RegressorMixin, BaseEstimator):
             self.model_.predict(self.design_.transform(X)).astype(float).clip(*self.limits_)
         )
 
-    def _model(self, setting: dict[str, Any]) -> Any:
+    def _fitted(self, setting: dict[str, Any], X: Any, target: np.ndarray) -> Any:
         model = clone(self.model).set_params(**setting)
         seeds = [name for name in model.get_params() if name.endswith("random_state")]
-        return model.set_params(**dict.fromkeys(seeds, self.random_state))
+        # An algorithm that stops short pays for it in its score.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return model.set_params(**dict.fromkeys(seeds, self.random_state)).fit(X, target)
 
 
 class Blend(RegressorMixin, BaseEstimator):

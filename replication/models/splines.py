@@ -20,6 +20,8 @@ def place_knots(values: np.ndarray, n_knots: int) -> list[float]:
         # A count that is mostly zero: the other values place the remaining knots.
         mode = distinct[counts.argmax()]
         knots = np.union1d([mode], np.quantile(values[values != mode], _QUANTILES[3]))
+    # Rounded to about a hundredth of an SD, so that a printed equation is exact.
+    knots = np.unique(knots.round(2 - int(np.floor(np.log10(values.std())))))
     return knots.tolist() if len(knots) >= 3 else []
 
 

@@ -35,16 +35,17 @@ def answer(
         for model in (comparison.model, comparison.baseline)
     )
     value, low, high = (page.number(part, signed=True) for part in comparison.difference)
-    sentence = f"In {chapter.source.title}, {verdict}."
+    about = f" for “{chapter.outcome}”" * chapter.one_of_several
+    sentence = f"In {chapter.source.title}{about}, {verdict}."
     evidence = [
         f"{metric} is {ours} for {model_name(comparison.model)} against {theirs}: a difference of "
         f"{value} (95% interval {low} to {high})."
     ]
     if comparison.verdict == "better" and comparison.gain.low < comparison.margin:
         evidence.append(f"The gain may be smaller than the margin of {comparison.margin:g}.")
+    evidence += filter(None, cautions)
     if chapter.synthetic:
         evidence.append("How we built the simulator decides this, so it is no test of the paper.")
-    evidence += filter(None, cautions)
-    chapter.answer = " ".join([sentence, *evidence])
+    chapter.answers[chapter.outcome] = " ".join([sentence, *evidence])
     content = page.prose(sentence, style="verdict") + page.prose(*evidence, style="evidence")
     return page.Html(f'<div class="answer">{content.markup}</div>')

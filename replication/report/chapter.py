@@ -1,7 +1,8 @@
 """One study on one cohort: its settings, and everything that it finds."""
 
 import json
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -48,7 +49,7 @@ class Chapter:
     cohort: Cohort
     settings: Settings
     labels: dict[str, str] = field(default_factory=dict)
-    truth: pd.Series | None = None
+    truth: pd.Series | pd.DataFrame | None = None
     external: Cohort | None = None
 
     def __post_init__(self) -> None:
@@ -56,7 +57,14 @@ class Chapter:
             self.min_cell, study=self.study, cohort=self.source.key, outcome=str(self.cohort.y.name)
         )
         self.entries: list[Entry] = []
-        self.answer = ""
+        self.answers: dict[str, str] = {}
+        self.evidence = {
+            "methods": "as-recommended",
+            "performance": "as-recommended",
+            "flow": "the-patients",
+            "patients": "the-patients",
+        }
+        self.one_of_several = False
 
     @property
     def synthetic(self) -> bool:
@@ -80,6 +88,34 @@ class Chapter:
     def ledger(self) -> pd.DataFrame:
         return ledger_frame(self.study, self.entries)
 
+    @property
+    def outcome(self) -> str:
+        return self.label(str(self.cohort.y.name))
+
+    def by_outcome(self) -> list["Chapter"]:
+        """A view for each outcome. All share one results table, ledger and list of answers."""
+        views = []
+        for name in self.cohort.outcomes:
+            view = copy(self)
+            view.cohort = replace(self.cohort, outcomes=self.cohort.outcomes[[name]])
+            view.external = self.external and replace(
+                self.external, outcomes=self.external.outcomes[[name]]
+            )
+            view.truth = None if self.truth is None else self.truth[name].rename("true_risk")
+            view.results, view.one_of_several = (
+                self.results.of(name),
+                self.cohort.outcomes.shape[1] > 1,
+            )
+            views.append(view)
+        return views
+
+    def cite(self, *kinds: str) -> page.Html:
+        """Marks this place on the page as the evidence for some items of the checklist."""
+        new = [kind for kind in kinds if kind not in self.evidence]
+        anchor = "evidence-" + kinds[0].replace(" ", "-")
+        self.evidence.update(dict.fromkeys(new, anchor))
+        return page.anchor(anchor) if new else page.Html()
+
     def by_profile(self, *, quick: Choice, paper: Choice) -> Choice:
         return quick if self.settings.profile == "quick" else paper
 
@@ -99,7 +135,11 @@ class Chapter:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_csv(self.results.frame[COLUMNS], folder / "results.csv")
         write_csv(self.ledger, folder / "ledger.csv")
-        summary = {"cohort": self.source.key, "title": self.source.title, "answer": self.answer}
+        summary = {
+            "cohort": self.source.key,
+            "title": self.source.title,
+            "answer": " ".join(self.answers.values()),
+        }
         (folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
         for method, frame in predictions.items():
             frame.drop(columns="patient").to_parquet(folder / f"predictions-{method}.parquet")

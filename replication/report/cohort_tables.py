@@ -23,7 +23,7 @@ def provenance(chapter: Chapter) -> page.Html:
     settings = chapter.settings
     return page.prose(
         f"Made from {chapter.source.title} with the {settings.profile} profile and seed {settings.seed}.",
-        f"The outcome is “{chapter.label(str(chapter.cohort.y.name))}”.",
+        f"It predicts {page.listing([f'“{chapter.label(name)}”' for name in chapter.cohort.outcomes])}.",
         "No patient in it is real."
         if chapter.synthetic
         else f"Counts from 1 to {chapter.min_cell - 1} are hidden, with whatever would reveal them.",
@@ -33,7 +33,13 @@ def provenance(chapter: Chapter) -> page.Html:
 
 def flow(chapter: Chapter, part: Cohort | None = None) -> page.Html:
     """Every row of the file accounted for. `part` is the share that the published analysis keeps."""
-    cohort, min_cell = chapter.cohort, chapter.min_cell
+    tables = _flow(chapter.cohort, part, chapter.min_cell, "From the file to the cohort")
+    if chapter.external is None:
+        return tables
+    return tables + _flow(chapter.external, None, chapter.min_cell, "The external file")
+
+
+def _flow(cohort: Cohort, part: Cohort | None, min_cell: int, caption: str) -> page.Html:
     excluded = cohort.excluded
     # Hiding the total stops any subtraction, and leaves the larger exclusions on show.
     any_small = any(is_small(count, min_cell) for count in excluded.values())
@@ -52,14 +58,16 @@ def flow(chapter: Chapter, part: Cohort | None = None) -> page.Html:
         rows.append((f"  {list(part.excluded)[-1]}", dropped))
         rows.append(("Analysed as published", HIDDEN if dropped == HIDDEN else f"{len(part):,}"))
     notes = " ".join(_note(note, min_cell) for note in cohort.notes if not note.private)
-    return page.table(
-        pd.DataFrame(rows, columns=["Step", cohort.unit]), "From the file to the cohort", notes
-    )
+    return page.table(pd.DataFrame(rows, columns=["Step", cohort.unit]), caption, notes)
 
 
-def describe(chapter: Chapter, columns: pd.DataFrame, paper_table: str, caption: str) -> page.Html:
+def describe(
+    chapter: Chapter, columns: pd.DataFrame, paper_table: str | None, caption: str
+) -> page.Html:
     """These patients beside the paper's, or above them if the variables are not the paper's."""
-    printed = chapter.paper[paper_table]
+    printed: dict[str, Any] = (
+        chapter.paper[paper_table] if paper_table else {"rows": 0, "variables": {}}
+    )
     theirs = {
         name: _printed_lines(facts, printed["rows"]) for name, facts in printed["variables"].items()
     }
@@ -78,7 +86,7 @@ def describe(chapter: Chapter, columns: pd.DataFrame, paper_table: str, caption:
         return page.table(_side_by_side(chapter, {here: ours, there: theirs}), caption, note)
     original = page.table(_side_by_side(chapter, {there: theirs}), "The paper's patients")
     own = page.table(_side_by_side(chapter, {here: ours}), caption, note)
-    return own + page.folded("The paper's own table", original)
+    return own + page.folded("The paper's own table", original) if theirs else own
 
 
 def _side_by_side(chapter: Chapter, cohorts: dict[str, dict[str, Lines]]) -> pd.DataFrame:
@@ -171,4 +179,4 @@ def _count(count: int, min_cell: int) -> str:
 
 def _note(note: Note, min_cell: int) -> str:
     count = "" if note.rows is None else f": {_count(note.rows, min_cell)}"
-    return f"{note.text}{count}."
+    return f"{page.capital(note.text)}{count}."

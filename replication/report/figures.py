@@ -98,6 +98,6 @@ def importance(
     axis.set_yticks(range(len(ranked)), labels)
     axis.set(xlabel=measure, ylabel="")
     return figure, (
-        f"Importance of each variable to the {model_name(model)}. "
+        f"Importance of each variable ({model_name(model)}). "
         f"It leans most on: {'; '.join(labels[:3])}."
     )

@@ -17,6 +17,10 @@ _MODELS = {
     "rulefit": "RuleFit",
     "huber": "Huber regression",
     "bayesian_ridge": "Bayesian ridge",
+    "logistic_full": "all variables",
+    "logistic_backward": "stepwise from all",
+    "logistic_forward": "stepwise from none",
+    "logistic_lasso": "LASSO",
     "lstm": "LSTM",
     "true_days": "the truth (the ceiling)",
     "logistic": "logistic regression",
@@ -36,6 +40,8 @@ _METRICS = {
     "coverage_90": "90% coverage",
     "interval_days": "width, days",
     "observed_to_typical": "observed ÷ typical",
+    "ici": "ICI",
+    "auroc_within_hospitals": "AUROC within a hospital",
     "mae": "MAE",
     "r2": "R²",
     "rmse": "RMSE",
@@ -61,6 +67,8 @@ def split_name(split: str) -> str:
 
 
 def model_name(model: str) -> str:
+    if (base := model.partition("_with_new"))[1]:
+        return (base[1] + base[2]).replace("_", " ").strip()
     return _MODELS.get(model, model.replace("_", " "))
 
 

@@ -36,7 +36,9 @@ def prose(*sentences: str, style: str = "finding") -> Html:
 def table(frame: pd.DataFrame, caption: str, note: str = "") -> Html:
     """`frame` holds text. Its first column heads the rows."""
 
-    def cell(text: str, tag: str) -> str:
+    def cell(text: str | Html, tag: str) -> str:
+        if isinstance(text, Html):
+            return f"<{tag}>{text.markup}</{tag}>"
         indent = ' class="level"' if text.startswith("  ") else ""
         markup = _INTERVAL.sub(r" <small>\1</small>", escape(text.strip()))
         return f"<{tag}{indent}>{markup}</{tag}>"
@@ -44,12 +46,20 @@ def table(frame: pd.DataFrame, caption: str, note: str = "") -> Html:
     def row(cells: list[str], tag: str) -> str:
         return f"<tr>{cell(cells[0], 'th')}{''.join(cell(text, tag) for text in cells[1:])}</tr>"
 
-    body = "".join(row(cells, "td") for cells in frame.fillna("").astype(str).to_numpy().tolist())
+    body = "".join(row(cells, "td") for cells in frame.fillna("").to_numpy().tolist())
     head = row(list(map(str, frame.columns)), "th")
     return Html(
         f'<div class="result" tabindex="0"><table><caption>{escape(caption)}</caption>'
         f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
     ) + prose(note, style="footnote")
+
+
+def link(target: str, text: str) -> Html:
+    return Html(f'<a href="{escape(target)}">{escape(text)}</a>')
+
+
+def anchor(name: str) -> Html:
+    return Html(f'<span id="{escape(name)}"></span>')
 
 
 def folded(summary: str, content: Html) -> Html:

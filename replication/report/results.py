@@ -1,5 +1,6 @@
 """The results table: every number that a page, a verdict or a CSV shows passes through it."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,11 @@ class Results:
     def __init__(self, min_cell: int, **defaults: str) -> None:
         self.min_cell = min_cell
         self.defaults = defaults
-        self.frame = pd.DataFrame(columns=[*COLUMNS, "hidden"])
+        self._parts: list[pd.DataFrame] = []
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return pd.concat(self._parts, ignore_index=True).drop_duplicates(KEYS, keep="last")
 
     def record(self, rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:
         """Adds rows, in place of any with the same keys, and returns them as they may be shown.
@@ -39,12 +44,20 @@ class Results:
         rows = rows.astype(
             {"landmark": "Int64", "horizon": "Int64", "subgroup": "str", "split": "str"}
         )
-        both = pd.concat([self.frame, rows], ignore_index=True) if len(self.frame) else rows
-        self.frame = both.drop_duplicates(KEYS, keep="last")
+        self._parts.append(rows)
         return rows.reset_index(drop=True)
 
+    def of(self, outcome: str) -> "Results":
+        """A view of the same table that records and selects for another outcome."""
+        view = copy(self)
+        view.defaults = self.defaults | {"outcome": outcome}
+        return view
+
+    def select(self, **keys: Any) -> pd.DataFrame:
+        return select(self.frame, **self.defaults | keys)
+
     def estimate(self, **keys: Any) -> Estimate:
-        return estimate(self.frame, **keys)
+        return estimate(self.select(), **keys)
 
 
 def select(rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:

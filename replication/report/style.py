@@ -22,6 +22,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = sns.color_pal
 INK = "0.2"
 _FAMILIES = {
     "true": INK,
+    "lasso": ORANGE,
     "logistic": BLUE,
     "daily_aft": SKY,
     "aft": BLUE,

@@ -9,7 +9,6 @@ from replication.report import page
 from replication.report.chapter import Chapter
 from replication.report.ledger import ledger_table, tally
 from replication.report.names import metric_name, model_name
-from replication.report.results import select
 
 
 def scores(
@@ -34,7 +33,7 @@ def scores(
 def headline(chapter: Chapter, metric: str, models: list[str], **keys: object) -> None:
     """Prints the numbers that nbval checks, rounded so that they hold on any processor."""
     keys = {"split": "cv", "subgroup": None} | keys
-    rows = select(chapter.results.frame, metric=metric, model=models, **keys)
+    rows = chapter.results.select(metric=metric, model=models, **keys)
     for row in rows.itertuples():
         print(f"{metric_name(metric)} {row.value:.2f}  {model_name(row.model)}, as {row.method}")
 

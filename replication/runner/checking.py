@@ -1,9 +1,11 @@
 """`check`: how an extract was read. It prints exact counts, for the analyst's eyes only."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from replication.evaluation import sample_size
 from replication.extracts.cohort import Cohort
 from replication.extracts.values import is_flag, is_label
 from replication.studies.study import find_study
@@ -12,6 +14,11 @@ from replication.studies.study import find_study
 def check_extract(study: str, data: Path, mapping: Path | None) -> str:
     cohort = find_study(study).read(data, mapping)
     notes = [note.text + ("" if note.rows is None else f": {note.rows:,}") for note in cohort.notes]
+    if cohort.ending is None:
+        notes += [
+            sample_size.verdict(replace(cohort, outcomes=cohort.outcomes[[name]]))[1]
+            for name in cohort.outcomes
+        ]
     sections = [
         _flow(cohort),
         _columns("Outcome", cohort.outcomes),

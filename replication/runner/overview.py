@@ -30,9 +30,9 @@ def ledger_overview(findings: dict[str, Findings], studies: list[str], profile: 
     content = page.Html()
     for study in studies:
         ledger = whole[whole["study"] == study]
-        tested = ledger["basis"] == "open data"
+        tested = (ledger["basis"] == "open data") & ledger["published"].isna()
         content += page.Html(f"<h3>{_link(study, page.capital(find_study(study).title))}</h3>")
-        content += page.prose(f"The paper concludes: {published(study)['conclusion']}.")
+        content += page.prose(f"The claim: {published(study)['conclusion']}.")
         if tested.any():
             content += ledger_table(ledger[tested], "The conclusion, put to real patients")
         content += page.prose(tally(ledger))
@@ -72,7 +72,7 @@ def open_data_overview(findings: dict[str, Findings]) -> page.Html:
 
 
 def _link(name: str, text: str) -> str:
-    return f'<a href="{name}.html">{escape(text)}</a>'
+    return page.link(f"{name}.html", text).markup
 
 
 def _main_rows(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from replication.errors import Refusal, suggestion
 from replication.extracts.cohort import Cohort, build_cohort
@@ -30,7 +31,8 @@ class Study:
     Attributes:
         title: How a sentence names it: "the ... study".
         mapping: Its own columns, which the synthetic extract has.
-        simulate: From a seed to the synthetic extract and each row's truth.
+        simulate: From a seed to the synthetic extract and each row's truth, with a column
+            for each outcome if there are several.
         extras: Columns to describe where a file has them.
     """
 
@@ -39,7 +41,7 @@ class Study:
     target: Target
     mapping: Mapping
     labels: dict[str, str]
-    simulate: Callable[[int], tuple[pd.DataFrame, pd.Series]]
+    simulate: Callable[[int], tuple[pd.DataFrame, Any]]
     extras: tuple[str, ...] = ()
     simulate_external: Callable[[int], pd.DataFrame] | None = None
 
@@ -53,6 +55,8 @@ class Study:
     ) -> Chapter:
         """Reads and checks the user's cohort, or simulates one if there is no `data`."""
         checked = checked_settings(settings)
+        # Cores go to folds. Threads inside a sum would make results depend on their number.
+        threadpool_limits(1)
         if data is None:
             if mapping is not None or external is not None:
                 raise Refusal("A mapping or an external cohort needs --data, the file to train on.")

@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 
 from replication.errors import Refusal
+from replication.extracts.cohort import build_cohort
+from replication.extracts.mapping import Mapping
+from replication.extracts.reading import as_text
 
 
 def test_every_row_is_analysed_or_counted_once(patients, cohort_of):
@@ -146,3 +149,17 @@ def test_a_filter_matches_every_spelling_of_a_level(patients, cohort_of):
     frame = patients.assign(sex=np.tile(["female", "female", "Female", "Male", "Male"], 120))
     assert len(cohort_of(frame, where="sex != 'Female'")) == 240
     assert len(cohort_of(frame, where="sex IN ('FEMALE', 'x')")) == 360
+
+
+def test_an_external_file_takes_the_training_spellings_and_none_of_its_patients(
+    patients, mapping, cohort_of
+):
+    other = patients.assign(
+        id=patients["id"] + 390, aid=patients["aid"].str.upper().mask(patients.index < 30, "Frame")
+    )
+    external = build_cohort(
+        as_text(other), Mapping.model_validate(mapping), "event", like=cohort_of(patients)
+    )
+    assert set(external.X["aid"]) == {"None", "Cane", "Déambulateur", "Frame"}
+    assert sum(external.excluded.values()) == other["id"].isin(patients["id"]).sum() > 0
+    assert external.notes[0].rows == (external.X["aid"] == "Frame").sum()

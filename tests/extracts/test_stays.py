@@ -46,7 +46,7 @@ def test_faulty_days_are_refused(changes, cause):
 @pytest.mark.parametrize(
     ("times", "unit"),
     [
-        ([-5, 3, 23.9, 48, 24, 100, 1], "hours"),
+        ([-7, 1, 21.9, 46, 22, 98, -1], "hours"),
         (
             [
                 "2024-01-30 19:00",
@@ -101,3 +101,35 @@ def test_what_is_known_only_afterwards_is_refused(leak):
     mapping = STUDY.mapping.model_copy(update={"predictors": ["weight", leak]})
     with pytest.raises(Refusal, match=f"Predictor '{leak}'"):
         build_stays(as_text(extract), mapping, None)
+
+
+def test_lengths_and_events_share_one_clock_and_untimed_events_last(tmp_path):
+    (tmp_path / "e.csv").write_text("of,hours,dose\na,3,5\n")
+    events = [
+        {
+            "file": "e.csv",
+            "stay": "of",
+            "time": "hours",
+            "unit": "hours",
+            "columns": {"dose": "sum"},
+        },
+        {"file": "e.csv", "stay": "of", "columns": {"hours": "any"}},
+    ]
+    table = pd.DataFrame({"id": ["a", "b"], "days": [0.5, 0.01], "admitted": "2024-01-31 22:00"})
+    stays = read(
+        table,
+        tmp_path,
+        outcome={"column": "days"},
+        date="admitted",
+        events=events,
+        predictors=["dose", "hours"],
+    )
+    assert stays.days.to_numpy().tolist() == [[0, 1], [5, 1], [0, 0]]
+
+
+def test_an_open_stay_without_a_length_is_not_dropped():
+    table = pd.DataFrame(
+        {"id": ["a", "b"], "days": [3, None], "end": ["home", "open"], "x": [1, 2]}
+    )
+    with pytest.raises(Refusal, match="row 3 has not ended"):
+        read(table, outcome={"column": "days"}, ending=ENDING, predictors=["x"])

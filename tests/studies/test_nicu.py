@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from replication.extracts.stays import HOME, NOT_YET
+from replication.extracts.reading import as_text
+from replication.extracts.stays import HOME, NOT_YET, build_stays
 from replication.studies.nicu import STUDY, landmarks
 from replication.studies.nicu.trajectories import kinds_of, trajectories
 
@@ -62,10 +63,25 @@ def test_the_papers_split_takes_the_first_admitted_on_each_day(rows):
 
 
 def test_training_knows_nothing_after_the_cut(stays, rows):
-    future = landmarks.Prospective.of(stays, rows, seed=0)
+    future = landmarks.Prospective.of(stays, rows, landmarks.Plan.of(stays, 11), seed=0)
     train = future.rows.rows(future.rows.X.index.isin(future.split.train))
     assert (train.date + pd.to_timedelta(train.y, unit="D")).max() == future.cut
     really_ends = train.date + pd.to_timedelta(rows.y[train.X.index], unit="D")
     assert ((train.ending == NOT_YET) == (really_ends > future.cut)).all()
     assert (train.ending == NOT_YET).any()
     assert not set(train.patient) & set(future.rows.patient[future.scored])
+
+
+@pytest.mark.parametrize("keeps_open_stays", [True, False])
+def test_days_that_an_export_cuts_short_are_not_scored(keeps_open_stays):
+    extract = STUDY.simulate(0)[0]
+    date = pd.to_datetime(extract["admission_date"]) + pd.to_timedelta(extract["day"], unit="D")
+    still_open = (date > "2010-06-30").groupby(extract["stay_id"]).transform("any")
+    export = extract.assign(ending=extract["ending"].mask(still_open, "not yet"))
+    export = export[date <= "2010-06-30"] if keeps_open_stays else export[~still_open]
+    stays = build_stays(as_text(export), STUDY.mapping, None)
+    plan = landmarks.Plan.of(stays, 11)
+    future = landmarks.Prospective.of(stays, landmarks.stay_days(stays), plan, seed=0)
+    assert future.rows.date[future.scored].max() <= pd.Timestamp("2010-06-30") - pd.Timedelta(
+        days=plan.restriction
+    )

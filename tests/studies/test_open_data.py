@@ -4,11 +4,15 @@ import pytest
 from replication.report.results import select
 from replication.studies.open_data import open_data_sets
 from replication.studies.study import find_study
+from replication.studies.tripod.audit import gusto_entries
 
 # Rows, and the scores of plain scikit-learn pipelines in five folds.
 REFERENCE = {
     "sparcs_hip": (26_271, "auroc", {"logistic_splines": 0.785}),
     "diabetes130": (99_343, "auroc", {"logistic_splines": 0.660, "xgboost": 0.668}),
+    "gusto": (40_830, "auroc", {"logistic_splines": 0.819, "xgboost": 0.825}),
+    "support2": (4_312, "auroc", {"logistic_splines": 0.85, "xgboost": 0.86}),
+    "vitaldb": (6_361, "rmsle", {"ensemble": 0.585, "ridge": 0.645}),
 }
 
 
@@ -24,7 +28,19 @@ def test_the_mapping_finds_the_known_cohort(name, open_data):
 def test_stored_results_lie_near_the_reference(name):
     _, metric, expected = REFERENCE[name]
     results = pd.read_csv(open_data_sets()[name].stored / "results.csv")
-    rows = select(results, method="recommended", split="cv", metric=metric, subgroup=None)
+    rows = select(
+        results,
+        method="published" if metric == "rmsle" else "recommended",
+        split="cv",
+        metric=metric,
+        subgroup=None,
+    )
     assert rows.set_index("model")["value"][list(expected)].to_dict() == pytest.approx(
         expected, abs=0.015
     )
+
+
+def test_the_published_gusto_fit_is_reproduced_to_its_last_digit(open_data):
+    data = open_data_sets()["gusto"]
+    entries = list(gusto_entries(find_study("tripod").read(open_data / data.file, data.mapping)))
+    assert [entry.verdict for entry in entries] == ["holds"] * 16

@@ -18,12 +18,15 @@ def lift(predictions: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     """Rows for the results table: mean predicted and observed stays, by tenth of prediction."""
     n_bins = int(np.clip(predictions["patient"].nunique() // (2 * min_cell), 1, 10))
     tenth = np.ceil(predictions["prediction"].rank(method="first", pct=True) * n_bins - 1e-9)
-    return pd.concat(
+    rows = pd.concat(
         summarise_test(part, ["mean_predicted", "mean_observed"]).assign(
             subgroup=f"group {number:.0f} of {n_bins}"
         )
         for number, part in predictions.groupby(tenth)
     )
+    # The groups are made from the predictions, so those have no interval to speak of.
+    rows.loc[rows["metric"] == "mean_predicted", ["low", "high"]] = np.nan
+    return rows
 
 
 def dependence(

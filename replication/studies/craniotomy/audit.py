@@ -1,20 +1,35 @@
 """The paper's results, checked against its own figures and against ours."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from replication.evaluation.comparison import Comparison
-from replication.evaluation.intervals import Estimate, Z
+from replication.evaluation.intervals import Estimate, Z, fold_interval
+from replication.evaluation.resampling import keep_model, validate
+from replication.evaluation.splits import Split
+from replication.models import Blend, StayScales
 from replication.report.chapter import Chapter
 from replication.report.ledger import Entry, bounded, recomputed, simulated, tested
 from replication.report.names import split_name
 from replication.report.published import Printed, published
 from replication.report.results import estimate, select
+from replication.studies.craniotomy.analysis import dependence
 from replication.studies.craniotomy.variables import LABELS
 
 PAPER = published("craniotomy")
+
+
+class BedDays(NamedTuple):
+    """A fitted ensemble that predicts on the scale of the paper's figures."""
+
+    ensemble: Blend
+    scales: StayScales
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.scales.expected(self.ensemble.predict(X))
 
 
 def audit(
@@ -22,7 +37,9 @@ def audit(
     comparison: Comparison,
     families: list[str],
     importance: pd.Series,
-    dependence: dict[str, pd.DataFrame],
+    ensemble: Blend,
+    folds: list[Split],
+    scales: StayScales,
 ) -> list[Entry]:
     """`families` are those of the ensemble's members."""
     if not chapter.synthetic:
@@ -33,12 +50,16 @@ def audit(
     members = simulated(
         "Boosted trees among the best three", "Results", PAPER["boosted_members"], boosted
     )
+    refits = validate(
+        {"ensemble": ensemble}, chapter.cohort, folds, {"ensemble": keep_model}
+    ).findings["ensemble"]
+    means = [BedDays(refit, scales) for refit in refits]
     return [
         *arithmetic(),
         *_errors(results),
         members,
-        *_lift(results),
-        *_explanations(importance, dependence),
+        *_lift(chapter, results, means),
+        *_explanations(chapter, importance, means),
     ]
 
 
@@ -82,22 +103,30 @@ def _errors(results: pd.DataFrame) -> Iterator[Entry]:
         )
 
 
-def _lift(results: pd.DataFrame) -> Iterator[Entry]:
+def _lift(chapter: Chapter, results: pd.DataFrame, means: list[BedDays]) -> Iterator[Entry]:
+    cohorts = {"cv": chapter.cohort, "external": chapter.external or chapter.cohort}
     for split, lines in PAPER["table2"].items():
-        for line, means in lines.items():
-            for number, printed in enumerate(means, start=1):
-                ours = estimate(
-                    results, split=split, metric=f"mean_{line}", subgroup=f"group {number} of 10"
-                )
+        tenths = [np.array_split(np.sort(model.predict(cohorts[split].X)), 10) for model in means]
+        for place in range(10):
+            ours = {
+                "predicted": fold_interval([own[place].mean() for own in tenths]),
+                "observed": estimate(
+                    results,
+                    split=split,
+                    metric="mean_observed",
+                    subgroup=f"group {place + 1} of 10",
+                ),
+            }
+            for line, printed in lines.items():
                 yield simulated(
-                    f"Mean {line} stay in tenth {number}: {split_name(split)}",
+                    f"Mean {line} stay in tenth {place + 1}: {split_name(split)}",
                     "Table 2",
-                    printed,
-                    ours,
+                    printed[place],
+                    ours[line],
                 )
 
 
-def _explanations(importance: pd.Series, dependence: dict[str, pd.DataFrame]) -> Iterator[Entry]:
+def _explanations(chapter: Chapter, importance: pd.Series, means: list[BedDays]) -> Iterator[Entry]:
     ranks = importance.rank(ascending=False)
     for name in PAPER["importance"]:
         top_five = f"<{len(PAPER['importance']) + 1}"
@@ -105,8 +134,11 @@ def _explanations(importance: pd.Series, dependence: dict[str, pd.DataFrame]) ->
             f"Rank of importance: {LABELS[name]}", "Figure 3", top_five, Estimate(ranks[name])
         )
     for name, levels in PAPER["partial_dependence"].items():
+        by_fold = [
+            dependence(model, chapter.cohort.X, name, chapter.min_cell)["value"] for model in means
+        ]
         for level, printed in levels.items():
-            ours = Estimate(dependence[name]["value"][level])
+            ours = fold_interval([fold[level] for fold in by_fold])
             yield simulated(
                 f"Partial dependence: {LABELS[name]}, {level}", "Figure 4", printed, ours
             )

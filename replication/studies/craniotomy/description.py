@@ -33,7 +33,15 @@ def table_one(chapter: Chapter) -> page.Html:
             days for level, days in cohort.y.groupby(levels, observed=True) if level != MISSING
         ]
         their_p = f"P {printed['p_values'][name]}" if theirs and name in printed["p_values"] else ""
-        rows.append([chapter.label(name), "", "", _p_of_stays(groups), their_p])
+        rows.append(
+            [
+                chapter.label(name),
+                "",
+                "",
+                page.HIDDEN if hidden.any() else _p_of_stays(groups),
+                their_p,
+            ]
+        )
         for level, count in counts.items():
             ours = [f"{count:,} ({count / len(cohort):.1%})", _mean_sd(cohort.y[levels == level])]
             rows.append(
@@ -69,6 +77,7 @@ def cohorts_compared(chapter: Chapter) -> page.Html:
             heading, p = (
                 (f"  {level}", "") if level else (chapter.label(name), _p_of_cohorts(columns))
             )
+            p = page.HIDDEN if p and page.HIDDEN in [*ours.values(), *theirs.values()] else p
             rows.append([heading, ours.get(level, ""), theirs.get(level, ""), p])
     headings = [
         "Variable",
@@ -77,7 +86,7 @@ def cohorts_compared(chapter: Chapter) -> page.Html:
         "P",
     ]
     note = "P is by Pearson's χ² for levels, with missing as one, and by Mann-Whitney for numbers."
-    return page.folded(
+    return chapter.cite("cohorts compared") + page.folded(
         "The two cohorts compared",
         page.table(pd.DataFrame(rows, columns=headings), "The two cohorts", note),
     )

@@ -4,6 +4,7 @@ import pandas as pd
 
 from replication.evaluation.bootstrap import compare_test
 from replication.evaluation.comparison import Comparison, difference_rows
+from replication.extracts.values import name_key
 from replication.report import page, tables
 from replication.report.chapter import Chapter
 from replication.report.names import model_name, split_name
@@ -43,6 +44,12 @@ def scales(rows: pd.DataFrame) -> page.Html:
         name=split_name,
         heading="Patients",
     )
+
+
+def named(chapter: Chapter, names: str) -> list[str]:
+    """The predictors in a list separated by commas."""
+    keys = set(map(name_key, names.split(",")))
+    return [name for name in chapter.cohort.X if name_key(name) in keys]
 
 
 def remaining(chapter: Chapter, dropped: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from replication.report.names import model_name
 from replication.report.page import capital
 from replication.report.published import published
 from replication.report.results import estimate, select
+from replication.studies.nicu.simulator import TERM
 
 PAPER = published("nicu")
 
@@ -64,6 +65,18 @@ def _stays(chapter: Chapter) -> Iterator[Entry]:
         printed=printed["caesarean_excess"],
         ours=Estimate.wald(excess.slope, excess.stderr),
     )
+    shares = {
+        "home": len(home) / len(chapter.cohort),
+        "preterm": (home.X["gestation_days"] < TERM).mean(),
+    }
+    for name, share in shares.items():
+        yield row(
+            f"Stays, %: {name}",
+            printed=PAPER["shares"][name],
+            ours=Estimate(100 * share),
+            tuned=True,
+        )
+    yield row("Longest stay", printed=printed["longest"], ours=Estimate(days.max()), tuned=True)
     # The median, mean and SD all but settle the other quantiles.
     yield row(
         "95th percentile of the stay",
@@ -86,7 +99,12 @@ def _r2(results: pd.DataFrame) -> Iterator[Entry]:
     forests, odd = select(rows, model="daily_forests"), printed["exception"]
     for day, bound in printed["lowest_up_to_day"].items():
         within = forests[(forests["landmark"] <= day) & (forests["landmark"] != odd["day"])]
-        yield bounded(f"Lowest R² up to day {day}", "Section 6.1", bound, _lowest(within))
+        yield bounded(
+            f"R² on every day up to {day}: the clearest to fall short",
+            "Section 6.1",
+            bound,
+            _lowest(within),
+        )
     for model, key in [("daily_forests", "by_admission"), ("forests_on_a_random_split", "random")]:
         ours = estimate(rows, model=model, landmark=odd["day"])
         yield simulated(
@@ -114,7 +132,7 @@ def _c_statistics(results: pd.DataFrame) -> Iterator[Entry]:
     forests, lowest, late = select(rows, model="daily_forests"), printed["lowest"], printed["late"]
     early = forests[forests["landmark"] <= lowest["up_to_day"]]
     yield bounded(
-        f"Lowest c-statistic up to day {lowest['up_to_day']}",
+        f"C-statistic on every day up to {lowest['up_to_day']}: the clearest to fall short",
         "Section 1.1",
         lowest["bound"],
         _lowest(early),

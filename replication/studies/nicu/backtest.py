@@ -58,10 +58,10 @@ def backtest(
     stays: Stays, future: Prospective, curves: Curves, horizon: int, beds: int | None
 ) -> Backtest | None:
     """None without dates, or with too few weeks after the cut."""
-    if future.cut is None or future.rows.date is None or stays.date is None:
+    if future.cut is None or future.end is None or future.rows.date is None:
         return None
-    # Every eighth day, so that forecasts start on every weekday. Admissions after the last are unknown.
-    last = stays.date.max() - pd.Timedelta(days=horizon)
+    # Every eighth day, so that forecasts start on every weekday.
+    last = future.end - pd.Timedelta(days=horizon)
     dates = pd.date_range(future.cut + pd.Timedelta(days=1), last, freq="8D")
     if len(dates) < FEWEST_DATES:
         return None

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from replication.evaluation.census import quantile, staying
 from replication.evaluation.survival import kaplan_meier
 from replication.extracts.cohort import Cohort
+from replication.extracts.stays import HOME
 from replication.models import StayForest
 from replication.models.survival_trees import LEAF
 from replication.report import page, style
@@ -18,14 +19,13 @@ from replication.report.figures import GUIDE
 from replication.report.names import metric_name
 from replication.report.style import drawn
 from replication.studies.nicu.backtest import Backtest
-from replication.studies.nicu.landmarks import Prospective
 from replication.studies.nicu.scoring import Curves
 from replication.studies.nicu.variables import SUPPORT
 
 
 @drawn
 def histogram(chapter: Chapter) -> tuple[Figure, str]:
-    days = chapter.cohort.y.astype(int)
+    days = chapter.cohort.y[chapter.cohort.ending == HOME].astype(int)
     counts = np.bincount(days)[: int(days.quantile(0.95)) + 1]
     edges, heights, waiting = [0], [], 0
     for day, count in enumerate(counts):
@@ -38,7 +38,7 @@ def histogram(chapter: Chapter) -> tuple[Figure, str]:
     axis.stairs(heights, np.array(edges) - 0.5, fill=True, color=style.BLUE)
     axis.set(xlabel="Length of stay, days", ylabel="Stays for each day of length")
     return figure, (
-        "Lengths of stay, up to the 95th percentile. "
+        "Lengths of the stays that ended at home, up to the 95th percentile. "
         f"The median is {days.median():.0f} days and the mean {days.mean():.1f}."
     )
 
@@ -78,7 +78,7 @@ def tree(chapter: Chapter, model: StayForest, today: Cohort, horizon: int) -> tu
         threshold = np.append(forest.cuts_[variable], np.inf)[cut]
         goes_left = np.where(np.isnan(values), missing_left == 1, values <= threshold)
         for child, side, sign in [(left, goes_left, "≤"), (left + 1, ~goes_left, ">")]:
-            test = _rule(today.X[name], members & side, sign, threshold)
+            test = _rule(today.X[name][members & side], sign, threshold, chapter.min_cell)
             descend(child, [*rules, f"{variable_label(chapter, name)} {test}"], members & side)
 
     descend(0, [], np.ones(len(today), bool))
@@ -98,14 +98,16 @@ def tree(chapter: Chapter, model: StayForest, today: Cohort, horizon: int) -> tu
     )
 
 
-def _rule(column: pd.Series, members: np.ndarray, sign: str, threshold: float) -> str:
+def _rule(column: pd.Series, sign: str, threshold: float, min_cell: int) -> str:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return "in one group of levels" if sign == "≤" else "in the other"
+        counts = column.value_counts()
+        named = list(counts.index[counts >= min_cell][:2])
+        return "is " + " or ".join(
+            named + ["another"] * (len(named) < column.nunique(dropna=False))
+        )
     if np.isinf(threshold):
         return "known" if sign == "≤" else "missing"
-    return f"{sign} {float(f'{threshold:.3g}'):g}" + " or missing" * bool(
-        column[members].isna().any()
-    )
+    return f"{sign} {float(f'{threshold:.3g}'):g}" + " or missing" * bool(column.isna().any())
 
 
 def _showable_steps(left: np.ndarray, total: int, min_cell: int) -> list[int]:
@@ -224,12 +226,10 @@ def importance(chapter: Chapter, by_day: dict[int, pd.Series], top: int = 8) -> 
 
 
 @drawn
-def todays_patients(
-    future: Prospective, curves: Curves, today: Any, horizon: int
-) -> tuple[Figure, str]:
-    present = future.rows.X.index[future.rows.date == pd.Timestamp(today)]
+def todays_patients(rows: Cohort, curves: Curves, today: Any, horizon: int) -> tuple[Figure, str]:
+    present = curves.survival.index.intersection(rows.X.index[rows.date == pd.Timestamp(today)])
     chances = staying(curves.survival.loc[present, :horizon].to_numpy(float))
-    happened = (future.rows.y[present].to_numpy()[:, None] > np.arange(horizon + 1)).sum(axis=0)
+    happened = (rows.y[present].to_numpy()[:, None] > np.arange(horizon + 1)).sum(axis=0)
     figure, axis = style.panels(height=3.3)
     image = axis.imshow(
         chances.T, origin="lower", aspect="auto", cmap="Blues", vmax=chances[2:].max()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from replication.evaluation.bootstrap import compare_test, summarise_test
 from replication.evaluation.comparison import difference_rows
-from replication.extracts.stays import HOME, NOT_YET, OTHERWISE
+from replication.extracts.stays import HOME, NOT_YET, OTHERWISE, Stays
 from replication.report import page, tables
 from replication.report.chapter import Chapter
 from replication.report.cohort_tables import describe
@@ -15,6 +15,7 @@ from replication.report.privacy import cells_to_hide
 from replication.report.results import estimate, select
 from replication.studies.nicu.backtest import FEWEST_DATES, Backtest
 from replication.studies.nicu.landmarks import Plan
+from replication.studies.nicu.trajectories import kinds_of
 
 _ENDINGS = {HOME: "Went home", OTHERWISE: "Died or left otherwise", NOT_YET: "Still in the unit"}
 
@@ -93,5 +94,23 @@ def table_one(chapter: Chapter) -> page.Html:
     """The paper describes those who went home. For real patients their number may be hidden."""
     stays = chapter.cohort
     shown = stays.rows(stays.ending == HOME) if chapter.synthetic else stays
-    caption = "Stays that ended at home" if chapter.synthetic else "All stays"
+    caption = "Stays that ended at home" if chapter.synthetic else "All stays, ended or not"
     return describe(chapter, shown.X.join(shown.outcomes), "table1", f"{caption}, on day 0")
+
+
+def summaries(chapter: Chapter, stays: Stays) -> page.Html:
+    readings = {
+        "fixed": "Its value alone",
+        "support": "The level of respiratory support from 0 to 7, its history, and intubation",
+        "flag": "A flag: its change, and its weekly and monthly maximum",
+        "count": "A count: its change, mean, maxima and sums",
+        "measure": "A measurement: its daily and weekly change, and its means",
+    }
+    rows = [[chapter.label(name), readings[kind]] for name, kind in kinds_of(stays.days).items()]
+    note = (
+        "Labels have no history, unless all are kinds of respiratory support that the manual lists."
+    )
+    table = page.table(
+        pd.DataFrame(rows, columns=["Column", "Becomes"]), "Trajectory variables", note
+    )
+    return page.folded("What each column becomes", table)

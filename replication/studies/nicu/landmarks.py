@@ -39,15 +39,26 @@ def stay_days(stays: Stays) -> Cohort:
     )
 
 
+def last_date(stays: Stays) -> pd.Timestamp:
+    return (stays.date + pd.to_timedelta(stays.y, unit="D")).max()
+
+
 @dataclass(frozen=True)
 class Plan:
-    """The days and horizons that these stays can support."""
+    """The days and horizons that these stays can support.
+
+    Attributes:
+        restriction: The limit on the days left, in the recommended analysis.
+        follow_up: The days at the end of a dated file that are not scored, since stays that were
+            open on the day of export are cut short in it, or absent.
+    """
 
     last_day: int
     far_day: int
     horizons: tuple[int, int, int]
     restriction: int
     dated: bool
+    follow_up: int
 
     @classmethod
     def of(cls, stays: Stays, min_cell: int) -> "Plan":
@@ -59,12 +70,28 @@ class Plan:
             raise Refusal(
                 "Nine in ten stays end within two days, which is too short to follow day by day."
             )
-        horizons = next((h for h in _HORIZONS if h[-1] <= long_stay), _HORIZONS[-1])
-        restriction = int(
-            min(2 * horizons[-1], max(horizons[-1], lengths[min(10, len(lengths) - 1)]))
+        span, follow_up = (
+            np.inf if stays.date is None else (stays.date.max() - stays.date.min()).days,
+            0,
         )
+        horizons = next((h for h in _HORIZONS if h[-1] <= min(long_stay, span / 10)), _HORIZONS[-1])
+        restriction = horizons[-1] * (
+            2 if (lengths >= 2 * horizons[-1]).sum() > max(10, min_cell) else 1
+        )
+        if stays.date is not None:
+            overhang = (last_date(stays) - stays.date.max()).days
+            if np.any(stays.ending == NOT_YET):
+                follow_up = restriction
+            elif overhang < long_stay:
+                # Nobody outlasts the last admission by much: this is a file of discharges.
+                follow_up = 10 * int(np.ceil(np.quantile(lengths, 0.975) / 10))
         return cls(
-            min(PAPER_LAST_DAY, far_day), far_day, horizons, restriction, stays.date is not None
+            min(PAPER_LAST_DAY, far_day),
+            far_day,
+            horizons,
+            restriction,
+            stays.date is not None,
+            follow_up,
         )
 
     @property
@@ -78,6 +105,8 @@ class Plan:
             f"We predict on days 0 to {self.last_day}, and ask about discharge within {horizons} days.",
             "The paper's later days or longer horizons are left out: too few of these stays reach them."
             * adapted,
+            f"The file stops in mid-stay, so its last {self.follow_up} days are not scored."
+            * bool(self.follow_up),
             "No `date` is mapped. So the file's order stands in for the order of admission, a random "
             "fifth of the patients replaces the cut in time, and there is no census."
             * (not self.dated),
@@ -121,17 +150,19 @@ class Prospective:
     rows: Cohort
     split: Split
     scored: pd.Index
-    cut: pd.Timestamp | None
+    cut: pd.Timestamp | None = None
+    end: pd.Timestamp | None = None
 
     @classmethod
-    def of(cls, stays: Stays, rows: Cohort, seed: int) -> "Prospective":
+    def of(cls, stays: Stays, rows: Cohort, plan: Plan, seed: int) -> "Prospective":
         rows = rows.rows((rows.y > 0) | (rows.ending == NOT_YET))
         if stays.date is None or rows.date is None or rows.ending is None:
             train, test = (
                 rows.X.index[rows.extras["stay"].isin(part)] for part in holdout(stays, 0.2, seed)
             )
-            return cls(rows, Split(train, test), test, None)
-        cut = stays.date.quantile(TRAINING_SHARE, interpolation="lower")
+            return cls(rows, Split(train, test), test)
+        end = last_date(stays) - pd.Timedelta(days=plan.follow_up)
+        cut = stays.date[stays.date <= end].quantile(TRAINING_SHARE, interpolation="lower")
         follow_up, before = (cut - rows.date).dt.days, rows.date <= cut
         still_open = before & (rows.y > follow_up)
         seen = replace(
@@ -139,12 +170,18 @@ class Prospective:
             outcomes=rows.y.mask(still_open, follow_up).to_frame(),
             ending=rows.ending.mask(still_open, NOT_YET),
         )
-        new = ~before & ~rows.patient.isin(rows.patient[before])
-        if rows.patient[new].nunique() < 20:
+        new = ~before & (rows.date <= end) & ~rows.patient.isin(rows.patient[before])
+        if pd.isna(cut) or rows.patient[new].nunique() < 20:
             raise Refusal(
                 "Too few patients were admitted after the cut in time. Check the `date`, or unmap it."
             )
-        return cls(seen, Split(rows.X.index[before], rows.X.index[~before]), rows.X.index[new], cut)
+        return cls(
+            seen,
+            Split(rows.X.index[before], rows.X.index[~before]),
+            rows.X.index[new],
+            cut,
+            min(end, stays.date.max()),
+        )
 
     def by_day(self, last_day: int, among: pd.Series | None = None) -> list[Split]:
         """The same split, a day at a time, for as long as both sides have patients."""

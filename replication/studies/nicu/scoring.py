@@ -14,6 +14,7 @@ from replication.evaluation.survival import censoring_weights
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import HOME, NOT_YET, Stays
 from replication.report.chapter import Chapter
+from replication.report.privacy import is_small
 from replication.studies.nicu.landmarks import Plan
 
 
@@ -84,7 +85,9 @@ def static_cohort(rows: Cohort, columns: list[str], until: int) -> Cohort:
     return Cohort(X, first.outcomes, first.patient)
 
 
-def early_warning(validation: Validation, model: str, horizon: int, rows: Cohort) -> pd.DataFrame:
+def early_warning(
+    validation: Validation, model: str, horizon: int, rows: Cohort, min_cell: int
+) -> pd.DataFrame:
     """The AMOC curve: days of warning that a discharge is near, against false alarms.
 
     An alarm is false on a day more than `horizon` before discharge. A stay's warning runs from
@@ -96,7 +99,14 @@ def early_warning(validation: Validation, model: str, horizon: int, rows: Cohort
     for threshold in np.linspace(0, 1, 21):
         alarm = predictions["prediction"].to_numpy() > threshold
         warning = pd.Series(left * alarm)[near].groupby(stay[near]).max()
-        points.append((alarm[~near].mean() if (~near).any() else np.nan, warning.mean()))
+        behind = [
+            len(set(stay[~near & alarm])),
+            len(set(stay[~near])),
+            (warning > 0).sum(),
+            len(warning),
+        ]
+        if behind[1] and not any(is_small(count, min_cell) for count in behind):
+            points.append((alarm[~near].mean(), warning.mean()))
     return pd.DataFrame(points, columns=["false_alarms", "warning"])
 
 

@@ -32,6 +32,11 @@ def kinds_of(days: pd.DataFrame) -> dict[str, Kind]:
             return "support" if len(named) > 1 and named.notna().all() else "fixed"
         if column.groupby("stay").nunique().max() <= 1:
             return "fixed"
+        if (
+            "respirat" in str(column.name).lower()
+            and column.dropna().isin(range(len(SUPPORT))).all()
+        ):
+            return "support"
         if is_flag(column):
             return "flag"
         known = column.dropna()
@@ -42,6 +47,8 @@ def kinds_of(days: pd.DataFrame) -> dict[str, Kind]:
 
 def support_level(names: pd.Series) -> pd.Series:
     """From the name of a kind of respiratory support to the paper's level, 0 to 7."""
+    if not is_label(names):
+        return names
     return names.astype("str").str.casefold().str.replace("-", " ").map(_LEVELS).astype(float)
 
 

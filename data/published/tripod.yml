@@ -1,0 +1,19 @@
+# The protocol is a recipe: it prints no result and no table of patients.
+conclusion: Logistic regression is enough
+
+gusto:  # A published fit of 30-day death by R's rms, to the GUSTO-I data at hbiostat.org
+  coefficients:
+    Intercept: -3.4692
+    tx = SK: 0.0742
+    tx = tPA: -0.1358
+    age: 0.0796
+    Killip = II: 0.6011
+    Killip = III: 1.2092
+    Killip = IV: 1.9292
+    sysbp up to 120: -0.0391
+    pulse: -0.0210
+    pulse above 50: 0.0406
+    pmi: 0.4714
+    miloc = Other: 0.3144
+    miloc = Anterior: 0.5441
+  fit: {AIC: 16558.31, C: 0.820, Brier: 0.055}

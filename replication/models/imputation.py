@@ -1,0 +1,198 @@
+"""Multiple imputation by chained equations."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.linalg import cho_solve, solve_triangular
+from scipy.special import ndtri, softmax
+from sklearn.base import BaseEstimator
+
+from replication.extracts.values import is_flag, is_label
+
+DONORS = 5
+# A label informs the other variables through its commonest levels.
+_MOST_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class _Variable:
+    """A column as numbers (a label's are places in `levels`), and its columns in the working matrix."""
+
+    name: str
+    levels: list[str] | None
+    flag: bool
+    centre: float
+    scale: float
+    limits: tuple[float, float]
+    columns: slice
+
+    def values(self, X: pd.DataFrame) -> np.ndarray:
+        if self.levels is None:
+            return X[self.name].to_numpy(float, copy=True)
+        place = {level: position for position, level in enumerate(self.levels)}
+        return X[self.name].astype("str").map(place).to_numpy(float, copy=True)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        if self.levels is None:
+            return ((values - self.centre) / self.scale)[:, None]
+        return values[:, None] == np.arange(1, self.columns.stop - self.columns.start + 1)
+
+
+class ChainedImputer(BaseEstimator):
+    """Numbers and flags by predictive mean matching, and labels by linear discriminants.
+
+    Each step draws its model's parameters afresh, so the sets differ as much as the evidence
+    allows. Give `y` when the sets are for estimating coefficients, or effects shrink. Leave it
+    out when they are for predicting, since a new patient's outcome is unknown.
+    """
+
+    def __init__(self, n_sets: int = 5, rounds: int = 5, random_state: int | None = 0) -> None:
+        self.n_sets = n_sets
+        self.rounds = rounds
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: ArrayLike | None = None) -> Self:
+        """The completed training sets are then `sets_`: a single one if nothing is missing."""
+        rng = np.random.default_rng(self.random_state)
+        self.variables_ = _variables(X)
+        self.uses_outcome_ = y is not None
+        given = [variable.values(X) for variable in self.variables_]
+        gaps = [np.isnan(values) for values in given]
+        incomplete = [i for i, gap in enumerate(gaps) if gap.any() and not gap.all()]
+        self.sets_: list[pd.DataFrame] = []
+        self.models_: list[dict[int, tuple[np.ndarray, float]]] = []
+        for _ in range(self.n_sets if incomplete else 1):
+            values = [np.nan_to_num(column) for column in given]
+            for i in incomplete:
+                values[i][gaps[i]] = rng.choice(given[i][~gaps[i]], gaps[i].sum())
+            matrix, models = self._matrix(values, y), {}
+            for i in incomplete * self.rounds:
+                variable, gap = self.variables_[i], gaps[i]
+                matrix[:, variable.columns] = 0
+                step = _match if variable.levels is None else _discriminate
+                values[i][gap], models[i] = step(matrix, given[i], gap, rng)
+                matrix[:, variable.columns] = variable.encode(values[i])
+            self.sets_.append(self._frame(values, X.index))
+            self.models_.append(models)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> list[pd.DataFrame]:
+        """Completed sets of new rows. Each set takes fixed quantiles, so no row depends on another."""
+        if self.uses_outcome_:
+            raise ValueError("An imputer that saw the outcome cannot complete new patients.")
+        given = [variable.values(X) for variable in self.variables_]
+        gaps = [np.isnan(values) for values in given]
+        rng, sets = np.random.default_rng(self.random_state), []
+        quantiles = (np.array([rng.permutation(len(self.models_)) for _ in given]) + 0.5) / len(
+            self.models_
+        )
+        for models, shares in zip(self.models_, quantiles.T, strict=True):
+            values = [
+                np.nan_to_num(c, nan=v.centre) for c, v in zip(given, self.variables_, strict=True)
+            ]
+            matrix = self._matrix(values, None)
+            for i in [i for i in models if gaps[i].any()] * self.rounds:
+                variable, gap = self.variables_[i], gaps[i]
+                matrix[gap, variable.columns] = 0
+                values[i][gap] = _at_quantile(variable, matrix[gap], *models[i], shares[i])
+                matrix[gap, variable.columns] = variable.encode(values[i][gap])
+            sets.append(self._frame(values, X.index))
+        return sets
+
+    def _matrix(self, values: list[np.ndarray], y: ArrayLike | None) -> np.ndarray:
+        blocks = [v.encode(column) for v, column in zip(self.variables_, values, strict=True)]
+        last = [np.ones(len(values[0]))] + ([] if y is None else [np.asarray(y, float)])
+        return np.column_stack([*blocks, *last])
+
+    def _frame(self, values: list[np.ndarray], index: pd.Index) -> pd.DataFrame:
+        columns = {
+            v.name: column
+            if v.levels is None
+            else pd.Categorical.from_codes(column.astype(int), v.levels)
+            for v, column in zip(self.variables_, values, strict=True)
+        }
+        return pd.DataFrame(columns, index)
+
+
+def _variables(X: pd.DataFrame) -> list[_Variable]:
+    variables, start = [], 0
+    for name, column in X.items():
+        if is_label(column):
+            counts = column.value_counts()
+            levels = list(map(str, counts.index[counts > 0])) or ["missing"]
+            width = min(len(levels), _MOST_LEVELS) - 1
+            variables.append(
+                _Variable(name, levels, False, 0, 1, (0, 0), slice(start, start + width))
+            )
+        else:
+            known, width = column.dropna() if column.count() else pd.Series([0.0]), 1
+            facts = known.median(), known.std(ddof=0) or 1.0, (known.min(), known.max())
+            variables.append(_Variable(name, None, is_flag(known), *facts, slice(start, start + 1)))
+        start += width
+    return variables
+
+
+def _match(
+    matrix: np.ndarray, given: np.ndarray, gap: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, tuple[np.ndarray, float]]:
+    """Each gap takes the value of one of five patients with the nearest prediction."""
+    absent, observed = matrix[gap], given[~gap]
+    gram = matrix.T @ matrix - absent.T @ absent
+    factor = np.linalg.cholesky(gram + 1e-5 * np.diag(np.diag(gram) + 1))
+    coef = cho_solve((factor, True), np.nan_to_num(given) @ matrix)
+    fitted = (matrix @ coef)[~gap]
+    spread = np.sqrt(
+        np.sum((observed - fitted) ** 2) / rng.chisquare(max(len(observed) - len(coef), 1))
+    )
+    # A column that no observed row varies has no information, and must add no noise.
+    noise = rng.normal(size=len(coef)) * (np.diag(gram) > 1e-6)
+    wanted = absent @ (coef + spread * solve_triangular(factor.T, noise))
+
+    # Jitter breaks ties, or the same few patients would give every value.
+    order = np.argsort(fitted + 1e-9 * spread * rng.random(len(fitted)))
+    ranked = fitted[order]
+    first, last = (np.searchsorted(ranked, wanted, side) for side in ("left", "right"))
+    near = np.clip(
+        rng.integers(first, last + 1)[:, None] + np.arange(-DONORS, DONORS), 0, len(ranked) - 1
+    )
+    nearest = np.argsort(np.abs(ranked[near] - wanted[:, None]), axis=1, kind="stable")
+    rows = np.arange(len(wanted))
+    donor = near[rows, nearest[rows, rng.integers(DONORS, size=len(rows))]]
+    return observed[order[donor]], (coef, float(spread))
+
+
+def _discriminate(
+    matrix: np.ndarray, given: np.ndarray, gap: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, tuple[np.ndarray, float]]:
+    """Each gap draws a level from its posterior. A Bayesian bootstrap varies the parameters."""
+    weight = rng.exponential(size=len(given)) * ~gap
+    level = np.nan_to_num(given).astype(int)
+    rooted = matrix * np.sqrt(weight)[:, None]
+    sizes = np.bincount(level, weight)
+    members = sparse.csr_matrix((weight, (level, np.arange(len(level)))))
+    means = (members @ matrix) / sizes[:, None]
+    within = (rooted.T @ rooted - (means.T * sizes) @ means) / sizes.sum()
+    overall = sizes @ means / sizes.sum()
+    coef = np.linalg.solve(within + 1e-4 * np.eye(len(within)), (means - overall).T)
+    offset = np.log(sizes) - np.einsum("kj,jk->k", means + overall, coef) / 2
+    model = np.vstack([coef, offset])
+    return _pick(matrix[gap], model, rng.random((gap.sum(), 1))), (model, 0.0)
+
+
+def _pick(matrix: np.ndarray, model: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    chances = softmax(matrix @ model[:-1] + model[-1], axis=1)
+    return (chances.cumsum(axis=1)[:, :-1] < share).sum(axis=1)
+
+
+def _at_quantile(
+    variable: _Variable, matrix: np.ndarray, model: np.ndarray, spread: float, share: float
+) -> np.ndarray:
+    if variable.levels is not None:
+        return _pick(matrix, model, share)
+    if variable.flag:
+        return matrix @ model > share
+    return np.clip(matrix @ model + spread * ndtri(share), *variable.limits)

@@ -1,0 +1,119 @@
+"""The protocol's model: impute, test each curve, select, and pool."""
+
+from dataclasses import replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from replication.models.design import Design
+from replication.models.folds import deal_folds
+from replication.models.imputation import ChainedImputer
+from replication.models.lasso import lasso_path
+from replication.models.logistic import fit_logistic, with_intercept
+from replication.models.pooling import Pooled
+from replication.models.stepwise import stepwise
+from replication.models.terms import NumberTerm
+
+
+class ProtocolLogistic(ClassifierMixin, BaseEstimator):
+    """Every step sees the training rows alone, and one model serves all the imputed sets.
+
+    A number keeps its spline if the pooled test of its curve has P below `alpha`. Stepwise
+    selection goes by the sets' mean AIC. The LASSO is fitted to the stacked sets, with a
+    patient's copies in one of its ten folds. A new patient's risk is the mean over sets imputed
+    without the outcome.
+
+    Attributes:
+        curves_: The P value of each number's departure from a straight line.
+        coef_: By column, the intercept first, in the variables' own units.
+        kept_: The variables that selection kept.
+    """
+
+    def __init__(
+        self,
+        selection: Literal["none", "backward", "forward", "lasso"] = "backward",
+        n_sets: int = 5,
+        knots: int = 4,
+        alpha: float = 0.05,
+        impute_with_outcome: bool = True,
+        random_state: int | None = 0,
+    ) -> None:
+        self.selection = selection
+        self.n_sets = n_sets
+        self.knots = knots
+        self.alpha = alpha
+        self.impute_with_outcome = impute_with_outcome
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        y, self.classes_ = np.asarray(y, float), np.array([0, 1])
+        self.imputer_ = ChainedImputer(self.n_sets, random_state=self.random_state).fit(X)
+        self.sets_ = self.imputer_.sets_
+        if self.impute_with_outcome and len(self.sets_) > 1:
+            self.sets_ = ChainedImputer(self.n_sets, random_state=self.random_state).fit(X, y).sets_
+        self.design_ = Design("reference", self.knots, scale=False, sparse_above=np.inf).fit(
+            self.sets_[0]
+        )
+        self._straighten(y)
+
+        matrices, terms = self.matrices(self.sets_), np.array(self.design_.variables_, object)
+        self.coef_ = np.zeros(len(terms) + 1)
+        if self.selection == "lasso":
+            fold = deal_folds(
+                10, np.arange(len(y)) if groups is None else groups, y, self.random_state
+            )
+            self.path_ = lasso_path(
+                np.vstack(matrices)[:, 1:], np.tile(y, len(matrices)), np.tile(fold, len(matrices))
+            )
+            self.coef_ = self.path_.coef[self.path_.best]
+            self.kept_ = list(dict.fromkeys(terms[self.coef_[1:] != 0]))
+            return self
+        self.kept_ = list(dict.fromkeys(terms))
+        if self.selection != "none":
+            self.kept_ = stepwise(matrices, y, list(terms), self.selection == "backward").terms
+        self.coef_[self.used_] = _pooled([matrix[:, self.used_] for matrix in matrices], y).coef
+        return self
+
+    @property
+    def used_(self) -> np.ndarray:
+        """The intercept, and the columns of the kept variables."""
+        return np.array([True, *(name in self.kept_ for name in self.design_.variables_)])
+
+    def matrices(self, sets: list[pd.DataFrame]) -> list[np.ndarray]:
+        return [with_intercept(self.design_.transform(completed)) for completed in sets]
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        risk = np.mean(
+            [expit(matrix @ self.coef_) for matrix in self.matrices(self.imputer_.transform(X))],
+            axis=0,
+        )
+        return np.column_stack([1 - risk, risk])
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
+
+    def _straighten(self, y: np.ndarray) -> None:
+        full, variables = (
+            _pooled(self.matrices(self.sets_), y),
+            np.array(self.design_.variables_, object),
+        )
+        self.curves_: dict[str, float] = {}
+        for position, term in enumerate(self.design_.terms_):
+            if isinstance(term, NumberTerm) and term.knots:
+                self.curves_[term.name] = full.joint_p(
+                    1 + np.flatnonzero(variables == term.name)[1:]
+                )
+                if not self.curves_[term.name] < self.alpha:
+                    self.design_.terms_[position] = replace(
+                        term, knots=[], centre=[0.0], scale=[1.0]
+                    )
+
+
+def _pooled(matrices: list[np.ndarray], y: np.ndarray) -> Pooled:
+    fits = [fit_logistic(matrices[0], y)]
+    fits += [fit_logistic(matrix, y, start=fits[0].coef) for matrix in matrices[1:]]
+    return Pooled(np.array([fit.coef for fit in fits]), np.array([fit.covariance for fit in fits]))

@@ -1,0 +1,102 @@
+"""The protocol's simulation of sample sizes, and how well it recovers a known truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from replication.evaluation.intervals import Estimate, result_rows, summarise
+from replication.evaluation.resampling import keep_model, validate
+from replication.evaluation.splits import Split
+from replication.extracts.cohort import Cohort
+from replication.models import ProtocolLogistic
+from replication.report.chapter import Chapter
+from replication.studies.tripod.inference import without_rare_levels
+from replication.studies.tripod.simulator import TRUTH
+
+_FEWEST_EVENTS = 20
+
+
+@dataclass(frozen=True)
+class Development:
+    """The protocol's models for one outcome, with their predictions in both parts."""
+
+    cohort: Cohort
+    split: Split
+    fitted: dict[str, ProtocolLogistic]
+    in_training: pd.DataFrame
+    tested: pd.DataFrame
+
+    @property
+    def train(self) -> Cohort:
+        return self.cohort.at(self.split.train)
+
+
+def develop(methods: dict[str, ProtocolLogistic], chapter: Chapter, split: Split) -> Development:
+    cohort = without_rare_levels(chapter.cohort, chapter.min_cell)
+    everyone = Split(split.train, cohort.X.index)
+    run = validate(methods, cohort, [everyone], dict.fromkeys(methods, keep_model))
+    tested = run.predictions["row"].isin(split.test)
+    fitted = {name: model for name, (model,) in run.findings.items()}
+    return Development(cohort, split, fitted, run.predictions[~tested], run.predictions[tested])
+
+
+def by_sample_size(
+    name: str, model: ProtocolLogistic, cohort: Cohort, split: Split, repeats: int, seed: int
+) -> pd.DataFrame:
+    """Rows for the results table. Sizes halve from the training part's, and keep its event rate."""
+    train = cohort.at(split.train)
+    events = train.y.groupby(train.patient).max()
+    shares = [
+        s
+        for s in 0.5 ** np.arange(6)
+        if s == 1 or s * events.value_counts().min() >= _FEWEST_EVENTS
+    ]
+    rng, frames = np.random.default_rng(seed), []
+    for share in reversed(shares):
+        drawn = [
+            events.groupby(events).sample(frac=share, random_state=rng).index
+            for _ in range(repeats if share < 1 else 1)
+        ]
+        subsets = [
+            Split(train.X.index[train.patient.isin(patients)], split.test) for patients in drawn
+        ]
+        predictions = validate({name: model}, cohort, subsets).predictions
+        frames.append(
+            summarise(predictions, ["auroc"], overlap=False).assign(
+                subgroup=f"trained on {len(drawn[0])} patients"
+            )
+        )
+    return pd.concat(frames)
+
+
+def true_coefficients(outcome: str, columns: pd.Index) -> pd.Series:
+    """Those of the columns that are straight or a level. Each factor's commonest level has none."""
+    true: dict[str, float] = {}
+    for name, effect in TRUTH["outcomes"][outcome]["effects"].items():
+        if isinstance(effect, dict):
+            true |= {f"{name} = {level}": value for level, value in effect.items()}
+        elif not isinstance(effect, list) and f"{name}'" not in columns:
+            true[name] = effect
+    return pd.Series(true)[lambda values: values.index.isin(columns)]
+
+
+def recovery(
+    chapter: Chapter, fitted: dict[str, ProtocolLogistic], predictions: pd.DataFrame
+) -> pd.DataFrame:
+    """Rows for the results table: what each method kept, and how far its risks are from the true ones."""
+    assert chapter.truth is not None
+    real = set(TRUTH["outcomes"][chapter.cohort.y.name]["effects"])
+    rows = []
+    for name, model in fitted.items():
+        own = predictions[predictions["model"] == name]
+        kept = set(model.kept_)
+        measures = {
+            "share_of_real_effects_kept": len(kept & real) / len(real),
+            "share_of_noise_kept": len(kept - real) / len(set(chapter.cohort.X) - real),
+            "mean_error_of_the_risks": np.abs(
+                own["prediction"] - chapter.truth[own["row"]].to_numpy()
+            ).mean(),
+        }
+        rows += [(name, metric, Estimate(value), 0) for metric, value in measures.items()]
+    return result_rows(rows)

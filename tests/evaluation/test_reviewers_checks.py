@@ -1,0 +1,120 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from benchmarks.freeze import regression_tables
+from replication.evaluation import sample_size
+from replication.evaluation.bootstrap import summarise_test
+from replication.evaluation.calibration import calibration_rows, recalibrated
+from replication.evaluation.curves import decision_curve
+from replication.evaluation.intervals import within_sites
+from replication.evaluation.splits import forward_in_time, leave_sites_out
+from replication.evaluation.stability import bootstrap_model
+from replication.extracts.cohort import Cohort
+from replication.models import Design, StayScales
+
+
+@pytest.fixture
+def predictions():
+    risks = regression_tables()["risks"].rename(columns={"risk": "prediction"})
+    return risks.assign(model="m", fold=risks.index % 2, row=risks.index, patient=risks.index)
+
+
+def test_calibration_is_that_of_rms(predictions, frozen):
+    ours = calibration_rows(predictions).set_index("metric")["value"]
+    assert ours[["ici", "calibration_slope"]].tolist() == pytest.approx(
+        [frozen["regression"][k] for k in ("ici", "slope")], abs=1e-5
+    )
+
+
+def test_the_aurocs_interval_is_close_to_delongs(predictions, frozen):
+    ours = summarise_test(predictions, ["auroc"], 2000)[["low", "value", "high"]].iloc[0]
+    assert ours.tolist() == pytest.approx(frozen["regression"]["auroc"], abs=0.003)
+
+
+def test_sample_sizes_are_pmsampsizes(frozen):
+    r = frozen["regression"]
+    ours = [
+        sample_size.for_event(*case) for case in [(24, 0.174, 0.08), (30, 0.3, 0.4), (3, 0.5, 0.3)]
+    ]
+    assert ours == r["riley_event"]
+    assert [sample_size.for_number(25, 0.2), sample_size.for_number(8, 0.7)] == r["riley_number"]
+    # pmsampsize simulates this one.
+    assert sample_size.cox_snell(0.75, 0.12) == pytest.approx(r["riley_auroc"], rel=0.02)
+
+
+def test_net_benefit_by_its_definition(predictions):
+    curve = decision_curve(predictions, np.array([0.1, 0.2, 0.4]), 11)
+    assert len(curve) == 3
+    for threshold, benefit in curve.items():
+        acted = predictions["y"][predictions["prediction"] >= threshold]
+        assert benefit == pytest.approx(
+            (acted.sum() - (1 - acted).sum() * threshold / (1 - threshold)) / 2000
+        )
+
+
+def test_auroc_within_hospitals_counts_their_pairs_alone(predictions):
+    few = predictions.head(200)
+    site = pd.Series(np.digitize(few["prediction"], [0.2, 0.35]))
+    by_fold = []
+    for _, fold in few.groupby("fold"):
+        pairs = product(fold.index[fold["y"] == 1], fold.index[fold["y"] == 0])
+        by_fold.append(
+            np.mean(
+                [
+                    few["prediction"][a] > few["prediction"][b]
+                    for a, b in pairs
+                    if site[a] == site[b]
+                ]
+            )
+        )
+    assert within_sites(few, site)["value"].item() == pytest.approx(np.mean(by_fold))
+
+
+def test_recalibration_mends_what_it_is_allowed_to(predictions):
+    shift, line = (
+        calibration_rows(v).set_index("metric")["value"] for v in recalibrated(predictions, 0)
+    )
+    assert abs(shift["calibration_intercept"]) < 0.02 < 0.2 < 1 - shift["calibration_slope"]
+    assert line["calibration_slope"] == pytest.approx(1, abs=0.06)
+
+
+def test_optimism_takes_noise_back_towards_chance():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(600, 25))).add_prefix("x")
+    cohort = Cohort(X, pd.DataFrame({"y": 1.0 * (rng.random(600) < expit(0))}), X.index.to_series())
+    auroc = bootstrap_model(
+        make_pipeline(Design(), LogisticRegression()), cohort, 30, 0
+    ).scores.loc["auroc"]
+    assert auroc["apparent"] > 0.59
+    assert auroc["corrected"] == pytest.approx(0.5, abs=0.07)
+    assert auroc["optimism"] > 0.05
+
+
+def test_new_hospitals_and_later_dates_hold_no_patient_of_the_training_part(patients, cohort_of):
+    dated = patients.assign(id=patients.index // 2, day=pd.date_range("2020-01-01", periods=600))
+    cohort = cohort_of(dated, site="unit", date="day")
+    by_site, (by_date,) = leave_sites_out(cohort, 0), forward_in_time(cohort)
+    assert sorted(row for split in by_site for row in split.test) == list(cohort.X.index)
+    assert all(not set(cohort.site[train]) & set(cohort.site[test]) for train, test in by_site)
+    assert cohort.date[by_date.train].max() < cohort.date[by_date.test].min()
+    assert all(
+        not set(cohort.patient[train]) & set(cohort.patient[test])
+        for train, test in [*by_site, by_date]
+    )
+
+
+def test_bed_days_and_conformal_intervals_hold_on_new_stays():
+    rng = np.random.default_rng(0)
+    typical = rng.uniform(2, 12, 40_000)
+    days = np.expm1(np.log1p(typical) + 0.5 * rng.gumbel(-0.577, size=40_000)).clip(0)
+    scales = StayScales.fit(days[:20_000], typical[:20_000])
+    low, high = scales.interval(typical[20_000:])
+    assert ((low <= days[20_000:]) & (days[20_000:] <= high)).mean() == pytest.approx(0.9, abs=0.01)
+    assert scales.expected(typical[20_000:]).sum() == pytest.approx(days[20_000:].sum(), rel=0.03)
+    assert typical.sum() < 0.8 * days.sum()
