@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: book test lint headlines stored simulators
+.PHONY: book test lint headlines stored simulators bench
 
 book: $(READY)
 	$(BIN)/replication build --profile $(PROFILE) $(if $(OPEN_DATA),--open-data "$(OPEN_DATA)")
@@ -17,12 +17,16 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(READY)
+	$(BIN)/python -m benchmarks.forest
+	$(BIN)/python -m benchmarks.regression
+
 # These three rewrite committed files. ONLY limits them to some studies or data sets.
 headlines: $(READY)
 	$(BIN)/python -m replication.maintain headlines $(ONLY)
 
 stored: $(READY)
-	$(BIN)/python -m replication.maintain stored "$(OPEN_DATA)" $(ONLY)
+	$(BIN)/python -m replication.maintain stored --profile $(PROFILE) "$(OPEN_DATA)" $(ONLY)
 
 simulators: $(READY)
 	$(BIN)/python -m replication.maintain simulators $(ONLY)

@@ -87,9 +87,26 @@ def run(
 @app.command()
 def sample(study: StudyName, out: OutFile) -> None:
     """Write a study's synthetic extract, as an example of its layout."""
-    from replication.runner.files import write_sample
+    from replication.runner.files import write_new
+    from replication.studies.study import find_study
 
-    typer.echo(f"Wrote {write_sample(study, out):,} synthetic rows to {out}")
+    extract, _ = find_study(study).simulate(0)
+    write_new({out: extract})
+    typer.echo(f"Wrote {len(extract):,} synthetic rows to {out}")
+
+
+@app.command()
+def init(
+    study: StudyName,
+    data: Data,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: a guess]")
+    ] = None,
+) -> None:
+    """Print a draft mapping for an extract."""
+    from replication.runner.drafting import draft_mapping
+
+    typer.echo(draft_mapping(study, data, outcome))
 
 
 @app.command()
@@ -98,6 +115,25 @@ def check(study: StudyName, data: Data, mapping: MappingFile = None) -> None:
     from replication.runner.checking import check_extract
 
     typer.echo(check_extract(study, data, mapping))
+
+
+@app.command()
+def predict(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of a run.")],
+    data: Data,
+    out: OutFile,
+    mapping: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Only if this file writes dates, decimals or missing values otherwise.",
+        ),
+    ] = None,
+) -> None:
+    """Score new patients with a run's model."""
+    from replication.runner.predicting import predict_file
+
+    typer.echo(predict_file(folder, data, mapping, out))
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ def headlines(studies: Names = None) -> None:
 
 
 @app.command()
-def stored(open_data: Path, names: Names = None, profile: str = "paper") -> None:
+def stored(open_data: Path, names: Names = None, profile: str = "quick") -> None:
     """Rerun the open data sets, and store their aggregates."""
     for job in open_data_jobs(open_data, profile):
         if not names or job.name in names:

@@ -1,13 +1,23 @@
 """The commands, as whole processes."""
 
 import json
+import os
+import re
+import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import yaml
+
+from replication.paths import BOOK
+from replication.runner.output import staged
+from replication.studies.study import find_study
 
 MARKUP = "<script>alert(1)</script>{glue}`x`$x$"
 
@@ -47,7 +57,7 @@ def test_a_refusal_has_a_cause_and_no_traceback(arguments, cause, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("study", ["arthroplasty", "lumbar"])
+@pytest.mark.parametrize("study", ["arthroplasty", "lumbar", "tripod"])
 def test_a_report_on_shuffled_outcomes_finds_nothing_and_gives_nothing_away(
     study, patients, mapping, tmp_path
 ):
@@ -68,7 +78,7 @@ def test_a_report_on_shuffled_outcomes_finds_nothing_and_gives_nothing_away(
     report = tmp_path / "{out}" / "report"
     results = pd.read_csv(report / "results.csv").query("split == 'cv' and subgroup.isna()")
     aurocs = results.loc[results["metric"] == "auroc", "value"]
-    assert len(aurocs) >= 8
+    assert len(aurocs) >= 3
     # Three standard errors: 0.014 for one AUROC here, times √2 since folds train one another.
     assert aurocs.between(0.44, 0.56).all()
 
@@ -83,3 +93,91 @@ def test_a_report_on_shuffled_outcomes_finds_nothing_and_gives_nothing_away(
     (run,) = json.loads((report / "manifest.json").read_text())["runs"]
     assert run["answer"].partition(". ")[0] in page
     assert "is better" not in run["answer"]
+
+    frame.head(30).drop(columns="stay").iloc[::-1, ::-1].assign(unit="New").to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    assert (
+        replication(
+            "predict", "{out}", "--data", "new.csv", "--out", "scored.csv", cwd=tmp_path
+        ).returncode
+        == 0
+    )
+    scored = pd.read_csv(tmp_path / "scored.csv")
+    assert scored["id"].tolist() == frame["id"][29::-1].tolist()
+    assert scored["prediction"].between(0.1, 0.7).all()
+    assert scored["flags"].str.contains("unit has a level unseen in training").all()
+
+
+def test_the_manuals_walk_through_works(tmp_path):
+    commands = re.findall(r"```sh\n(.*?)```", (BOOK / "your-data.md").read_text("utf-8"), re.DOTALL)
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    }
+    for command in commands:
+        subprocess.run(command, shell=True, cwd=tmp_path, env=environment, check=True)
+        # A part of the export keeps the test short.
+        pd.read_csv(tmp_path / "export.csv").head(1500).to_csv(tmp_path / "export.csv", index=False)
+    scored = pd.read_csv(tmp_path / "scored.csv")
+    assert len(scored) == 1500
+    assert scored["prediction"].mean() == pytest.approx((scored["stay_days"] > 2).mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("study", ["craniotomy", "nicu"])
+def test_the_other_reports_give_nothing_away(study, tmp_path):
+    extract = find_study(study).simulate(0)[0].head(12_000 if study == "nicu" else 700)
+    label, identifier = ("insurance", "stay_id") if study == "nicu" else ("race", "hospital")
+    extract[label] = extract[label].mask(extract.index < 3, "PLANTED level")
+    extract[identifier] = "PLANTED " + (
+        extract[identifier] % (10**6 if study == "nicu" else 4)
+    ).astype(str)
+    extract.to_csv(tmp_path / "PLANTED.csv", index=False)
+    done = replication(
+        "run", study, "--data", "PLANTED.csv", "--set", "seed=1", "--out", "out", cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stderr
+    everything = text_of(tmp_path / "out" / "report")
+    assert "planted" not in everything.lower()
+    assert not re.search(r"20(08|09)-\d\d-\d\d", everything)
+    assert (
+        replication(
+            "predict", "out", "--data", "PLANTED.csv", "--out", "s.csv", cwd=tmp_path
+        ).returncode
+        == 0
+    )
+    assert (pd.read_csv(tmp_path / "s.csv")["prediction"] > 0).all()
+
+
+@pytest.mark.parametrize("victim", ["command", "kernel"])
+def test_an_interrupted_run_leaves_no_process_and_the_earlier_report(victim, tmp_path):
+    with staged(tmp_path) as stage:
+        (stage / "report").mkdir()
+        (stage / "report" / "index.html").write_text("earlier")
+    command = [
+        sys.executable,
+        "-m",
+        "replication",
+        "run",
+        "lumbar",
+        "--jobs",
+        "2",
+        "--out",
+        tmp_path,
+    ]
+    run = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
+    while not any(
+        "LokyProcess" in " ".join(child.cmdline()) for child in run.children(recursive=True)
+    ):
+        assert run.poll() is None
+        time.sleep(0.2)
+    family = run.children(recursive=True)
+    if victim == "command":
+        run.send_signal(signal.SIGINT)
+    else:
+        run.children()[0].kill()
+    assert "Traceback" not in run.communicate(timeout=30)[1]
+    assert run.returncode != 0
+    assert not [
+        p for p in psutil.wait_procs(family, timeout=5)[1] if p.status() != psutil.STATUS_ZOMBIE
+    ]
+    assert [path.read_text() for path in tmp_path.rglob("*.html")] == ["earlier"]

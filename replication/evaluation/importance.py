@@ -8,7 +8,8 @@ import pandas as pd
 
 from replication.evaluation.intervals import fold_interval
 from replication.evaluation.resampling import predict
-from replication.extracts.values import is_flag, is_label
+from replication.extracts.cohort import Cohort
+from replication.extracts.values import is_flag, is_label, patients_by_level
 from replication.models import Design
 
 MOST_LEVELS = 12
@@ -28,16 +29,18 @@ def variables_reaching(importance: pd.Series, share: float) -> list[str]:
     return list(ranked.index[before < share * ranked.sum() - 1e-12])
 
 
-def contrasts(X: pd.DataFrame, min_cell: int) -> pd.DataFrame:
+def contrasts(cohort: Cohort, min_cell: int) -> pd.DataFrame:
     """The values between which each variable's effect is measured.
 
     Yes against no, the highest against the lowest, or a level against the commonest. A level
-    or a yes/no variable that rests on fewer than `min_cell` rows is left out.
+    or a yes/no variable that rests on fewer than `min_cell` patients is left out.
     """
     rows: list[tuple[str, str, str, object, object]] = []
-    for name, column in X.items():
+    for name, column in cohort.X.items():
         counts = column.value_counts()
-        common = counts.index[counts >= min_cell]
+        common = counts.index[
+            patients_by_level(column, cohort.patient)[counts.index].to_numpy() >= min_cell
+        ]
         if is_label(column):
             rows += [("categorical", name, v, common[0], v) for v in common[1:MOST_LEVELS]]
         elif is_flag(column):

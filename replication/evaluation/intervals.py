@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from replication.evaluation.metrics import CALL_METRICS, METRICS, support
+from replication.models.folds import deal_folds
 
 Z = stats.norm.ppf(0.975)
 
@@ -74,15 +75,36 @@ def result_rows(rows: Iterable[tuple[str, str, Estimate, int]]) -> pd.DataFrame:
     return pd.DataFrame(flat, columns=["model", "metric", *Estimate._fields, "support"])
 
 
-def within_sites(predictions: pd.DataFrame, site: pd.Series) -> pd.DataFrame:
-    """A row for the results table: AUROC over the pairs of patients who share a hospital and a fold."""
-    y, strata = predictions["y"], [predictions["fold"], site[predictions["row"]].to_numpy()]
-    ranks = predictions["prediction"].groupby(strata).rank() * y
-    events, rows = y.groupby(strata).sum(), y.groupby(strata).size()
-    wins = (ranks.groupby(strata).sum() - events * (events + 1) / 2).groupby(level=0).sum()
-    pairs = (events * (rows - events)).groupby(level=0).sum()
-    found = fold_interval((wins / pairs).dropna()) if pairs.any() else Estimate(np.nan)
-    counted = support(
-        "auroc", *(predictions[name].to_numpy() for name in ("y", "prediction", "patient"))
+def within_sites(predictions: pd.DataFrame, site: pd.Series, n_groups: int = 20) -> pd.DataFrame:
+    """A row for the results table: AUROC over the pairs of patients who share a hospital and a fold.
+
+    Its interval is by the jackknife, leaving out each of `n_groups` groups of patients.
+    """
+    y, risk, patient = (predictions[name].to_numpy() for name in ("y", "prediction", "patient"))
+    hospital = pd.factorize(site[predictions["row"]])[0]
+    stratum = pd.factorize(
+        hospital * (predictions["fold"].max() + 1) + predictions["fold"].to_numpy()
+    )[0]
+    # Lifting each stratum above the last lets one ranking serve them all.
+    lifted = stratum * (len(y) + 1) + stats.rankdata(risk)
+
+    def area(rows: np.ndarray) -> float:
+        own, sizes = stratum[rows], np.bincount(stratum[rows])
+        ranks, events = (
+            stats.rankdata(lifted[rows]) - (sizes.cumsum() - sizes)[own],
+            np.bincount(own, y[rows]),
+        )
+        pairs = events @ (sizes - events)
+        return (ranks @ y[rows] - events @ (events + 1) / 2) / pairs if pairs else np.nan
+
+    known, group = hospital >= 0, deal_folds(n_groups, patient, y)
+    partial = np.array([area(known & (group != number)) for number in range(n_groups)])
+    half = stats.t.ppf(0.975, n_groups - 1) * np.sqrt((n_groups - 1) * partial.var())
+    found = Estimate(*np.clip(area(known) + np.array([0, -half, half]), 0, 1))
+    row = (
+        predictions["model"].iloc[0],
+        "auroc_within_hospitals",
+        found,
+        support("auroc", y, risk, patient),
     )
-    return result_rows([(predictions["model"].iloc[0], "auroc_within_hospitals", found, counted)])
+    return result_rows([row])

@@ -6,6 +6,7 @@ from math import ceil, log
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
+from replication.errors import Refusal
 from replication.extracts.cohort import Cohort
 from replication.extracts.values import is_flag
 from replication.models.design import Design
@@ -46,6 +47,11 @@ def cox_snell(auroc: float, rate: float) -> float:
 def verdict(cohort: Cohort, expected: float | None = None) -> tuple[int, str]:
     """The minimum for a regression with splines, and a sentence. `expected` is an AUROC or an R²."""
     parameters = len(Design("reference", knots=4, scale=False).fit(cohort.X).variables_)
+    lowest, patients = 0.5 if is_flag(cohort.y) else 0.001, cohort.patient.nunique()
+    if expected is not None and not lowest < expected < 0.99:
+        raise Refusal(
+            f"The expected performance must lie between {lowest} and 0.99, not {expected:g}."
+        )
     if is_flag(cohort.y):
         rate, expected = cohort.y.mean(), expected or AUROC
         needed, measure = for_event(parameters, rate, cox_snell(expected, rate)), "an AUROC"
@@ -53,11 +59,9 @@ def verdict(cohort: Cohort, expected: float | None = None) -> tuple[int, str]:
         expected = expected or R2
         needed, measure = for_number(parameters, expected), "an R²"
     enough = (
-        "enough"
-        if len(cohort) >= needed
-        else "too few: expect overfitting, or use fewer predictors"
+        "enough" if patients >= needed else "too few: expect overfitting, or use fewer predictors"
     )
     return needed, (
         f"By Riley's criteria, a regression with {parameters:,} parameters and {measure} of "
-        f"{expected:g} needs {needed:,} patients. The {len(cohort):,} here are {enough}."
+        f"{expected:g} needs {needed:,} patients. The {patients:,} here are {enough}."
     )

@@ -14,7 +14,7 @@ from replication.extracts.notes import Note
 from replication.extracts.outcomes import Target, counted_as_no, read_outcome
 from replication.extracts.patients import find_patients
 from replication.extracts.table import Table
-from replication.extracts.values import Kind, as_labels, is_flag, is_label, name_key, respelt
+from replication.extracts.values import Kind, as_labels, is_label, name_key, respelt
 
 MIN_EVENTS = 25
 MIN_PATIENTS = 100
@@ -36,6 +36,8 @@ class Cohort:
     notes: list[Note] = field(default_factory=list)
     site_key: dict[str, str] = field(default_factory=dict)
     identifiers: pd.Series | None = None
+    mapping: Mapping | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
     unit: str = "Rows"
 
     def __len__(self) -> int:
@@ -77,7 +79,7 @@ def build_cohort(
     """
     if daily := [key for key in ("stay", "day", "ending", "events") if getattr(mapping, key)]:
         raise Refusal(f"Only a study of stays day by day takes `{daily[0]}` in its mapping.")
-    table = Table(cells, mapping, {} if like is None else kinds_like(like.X))
+    table = Table(cells, mapping, {} if like is None else like.kinds)
     extras = [name for name in extras if name in table]
     problems = Problems()
     with problems.gathered():
@@ -105,6 +107,7 @@ def build_cohort(
     problems += too_few(outcomes, cohort.patient, target)
     problems += screen(table, columns[list(dict.fromkeys(mapping.predictors))], outcomes)
     problems += implausible_values(mapping, columns[stays])
+    problems += other_names_for_sites(cohort)
     if len(cohort) and cohort.X.empty:
         problems.append("Every predictor is constant or empty. Map others.")
     problems.refuse_if_any()
@@ -149,20 +152,23 @@ def assemble(
         patient=patient,
         site=columns[mapping.site] if mapping.site else None,
         date=columns[mapping.date] if mapping.date else None,
-        subgroups=pd.DataFrame({name: as_labels(columns[name]) for name in mapping.subgroups}),
+        subgroups=pd.DataFrame({name: _banded(columns[name]) for name in mapping.subgroups}),
         excluded=excluded,
         notes=notes + remarks,
         site_key=site_key,
+        mapping=mapping,
+        kinds=table.reader.kinds,
         identifiers=columns.get(mapping.patient),
     )
 
 
-def kinds_like(X: pd.DataFrame) -> dict[str, Kind]:
-    """How to read another file, so that its columns are of the same types as these."""
-    return {
-        name: "label" if is_label(column) else "flag" if is_flag(column) else "number"
-        for name, column in X.items()
-    }
+def _banded(column: pd.Series) -> pd.Series:
+    """A subgroup's labels. A number with many values is cut into thirds."""
+    if is_label(column) or column.nunique() <= 8:
+        return as_labels(column)
+    thirds = np.ceil(3 * column.rank(method="max", pct=True) - 1e-9) - 1
+    names = ["lowest third", "middle third", "highest third"]
+    return pd.Series(pd.Categorical.from_codes(thirds.fillna(-1).astype(int), names), column.index)
 
 
 def as_predictors(columns: pd.DataFrame) -> pd.DataFrame:
@@ -199,6 +205,15 @@ def screen(table: Table, predictors: pd.DataFrame, outcomes: pd.DataFrame) -> li
         elif name_key(name) not in allowed and (reason := screening.leak(table, column, outcomes)):
             problems.append(f"Predictor {name!r} {reason}. Remove it, or list it under `allow`.")
     return problems
+
+
+def other_names_for_sites(cohort: Cohort) -> list[str]:
+    shown = [*cohort.X.select_dtypes("category").items(), *cohort.subgroups.items()]
+    return [
+        f"Column {name!r} would name the hospitals in the report. Use the `site` column in its place."
+        for name, column in shown
+        if screening.names_sites(column, cohort.site) and not column.equals(cohort.site)
+    ]
 
 
 def implausible_values(mapping: Mapping, columns: pd.DataFrame) -> list[str]:

@@ -1,5 +1,6 @@
 """The mapping: which columns of an extract play which part in a study."""
 
+import re
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from replication.errors import Refusal, suggestion
 from replication.extracts.delimited import decode
+from replication.extracts.values import name_key
 
 
 def _listed(value: Any) -> Any:
@@ -16,6 +18,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code|no|number)?"
 Names = Annotated[list[str], BeforeValidator(_listed)]
 Bound = Annotated[float | None, BeforeValidator(lambda v: None if v in ("", "null", "~") else v)]
 
@@ -98,6 +101,16 @@ class Mapping(Section):
     day: str | None = None
     ending: Ending | None = None
     events: Annotated[list[Events], BeforeValidator(_listed)] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hospital_is_the_site(cls, given: Any) -> Any:
+        """So that its names stay out of a report, even if the user forgets to say so."""
+        if not isinstance(given, dict) or "site" in given:
+            return given
+        names = [*_listed(given.get("predictors", [])), *_listed(given.get("subgroups", []))]
+        sites = [name for name in names if re.fullmatch(SITE_NAME, name_key(str(name)))]
+        return given | {"site": sites[0]} if sites else given
 
     @model_validator(mode="after")
     def _has_an_outcome(self) -> Self:

@@ -38,6 +38,16 @@ def is_identifier(column: pd.Series) -> bool:
     return distinct > 0.5 if is_label(column) else distinct > 0.98 and (present % 1 == 0).all()
 
 
+def names_sites(column: pd.Series, site: pd.Series | None) -> bool:
+    """Whether another column tells the hospitals apart, as their names would."""
+    if site is None or column.name == site.name or site.nunique() < 3:
+        return False
+    return (
+        column.nunique() >= 0.8 * site.nunique()
+        and column.groupby(site, observed=True).nunique().max() == 1
+    )
+
+
 def explained_share(column: pd.Series, y: pd.Series) -> float:
     """Adjusted R² of the outcome's ranks on the column's levels, with missing as one of them."""
     if not is_label(column) and column.nunique() > (bins := min(200, len(column) // 10)):

@@ -15,6 +15,7 @@ from replication.extracts.cohort import (
     as_predictors,
     assemble,
     implausible_values,
+    other_names_for_sites,
     outside,
     too_few,
 )
@@ -45,9 +46,12 @@ def build_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
     stays = read_stays(cells, mapping, folder)
     problems = Problems(too_few(stays.outcomes, stays.patient, "days"))
     if (went_home := int(np.sum(stays.ending == HOME))) < 2 * MIN_EVENTS:
-        problems.append(f"Only {went_home} stays ended at home, and {2 * MIN_EVENTS} are needed.")
+        problems.append(
+            f"Only {went_home} stays ended at home, and {2 * MIN_EVENTS} are needed. Check `ending`."
+        )
     if stays.days.empty:
         problems.append("Every predictor is constant or empty. Map others.")
+    problems += other_names_for_sites(stays)
     problems += _leaks(Table(cells, mapping), stays)
     problems.refuse_if_any()
     return stays
@@ -95,6 +99,35 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
         )
     parts = {"ending": stays["ending"].astype(int), "notes": cohort.notes + notes, "unit": "Stays"}
     return Stays(**vars(cohort) | parts, days=as_predictors(days[list(cohort.X)]))
+
+
+def days_to_score(
+    cells: pd.DataFrame, mapping: Mapping, kinds: dict[str, Kind], folder: Path
+) -> tuple[pd.MultiIndex, pd.DataFrame, pd.DataFrame]:
+    """Each row's stay and day, the stays, and their days. Without an ending, all are in the unit."""
+    table = Table(cells, mapping, kinds)
+    ending = mapping.ending if mapping.ending and mapping.ending.column in table else None
+    date = mapping.date if mapping.date and mapping.date in table else None
+    # A table of stays has no other way to say how long each has lasted so far.
+    outcome = [] if mapping.day else mapping.outcome
+    table = Table(
+        cells,
+        mapping.model_copy(update={"ending": ending, "date": date, "outcome": outcome}),
+        kinds,
+    )
+    rows = _rows(table, str(mapping.stay))
+    stays = _stay_facts(table, rows)
+    stays["ending"] = stays["ending"].fillna(NOT_YET) if ending else NOT_YET
+    rows["day"] = rows["day"] if mapping.day else stays[LENGTH]
+    places = pd.MultiIndex.from_frame(rows.loc[cells.index, ["stay", "day"]])
+    stays = stays[stays[LENGTH] >= 0]
+    return (
+        places,
+        stays,
+        _days(
+            table, rows.assign(day=rows["day"] if mapping.day else 0), stays, folder, strict=False
+        )[0],
+    )
 
 
 def _rows(table: Table, stay: str) -> pd.DataFrame:
@@ -166,7 +199,7 @@ def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
 def _endings(column: pd.Series, ending: Ending) -> pd.Series:
     still_here = is_among(column, [value for value in ending.not_yet if value], must_occur=False)
     still_here |= column.isna() & ("" in ending.not_yet)
-    home = is_among(column, ending.home)
+    home = is_among(column, ending.home, must_occur=False)
     other = (
         is_among(column, ending.otherwise, must_occur=False) if ending.otherwise else column.notna()
     )
@@ -180,7 +213,7 @@ def _endings(column: pd.Series, ending: Ending) -> pd.Series:
 
 
 def _days(
-    table: Table, rows: pd.DataFrame, stays: pd.DataFrame, folder: Path
+    table: Table, rows: pd.DataFrame, stays: pd.DataFrame, folder: Path, strict: bool = True
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The predictors on every day. A value that is missing is the last one known."""
     mapping, counts = table.mapping, stays[LENGTH].to_numpy(int) + 1
@@ -194,7 +227,7 @@ def _days(
     inputs = {source for name in late for source in table.sources(name)} - rolled - derived
 
     own = table.frame([*(name for name in mapping.predictors if name not in late), *sorted(inputs)])
-    Problems(implausible_values(mapping, own)).refuse_if_any()
+    Problems(implausible_values(mapping, own) if strict else []).refuse_if_any()
     own = own.set_axis(pd.MultiIndex.from_frame(rows.loc[own.index, ["stay", "day"]]))
     beyond = (own.index.get_level_values("stay").isin(stays.index) & ~own.index.isin(grid)).sum()
     notes = [Note("Rows after their stay's last day, left out", int(beyond))] if beyond else []

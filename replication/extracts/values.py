@@ -22,12 +22,13 @@ NO = {"no", "n", "false", "0", "0.0"}
 
 @dataclass
 class ColumnReader:
-    """Types the columns of one file, and counts the values that it read as a bound."""
+    """Types the columns of one file, and records each one's kind and its values read as a bound."""
 
     missing: list[str]
     date_format: str | None
     decimal_marks: set[str]
     thresholds: dict[str, float] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
     bounds: dict[str, int] = field(default_factory=dict)
 
     def read(self, cells: pd.Series, name: str, kind: Kind | None = None) -> pd.Series:
@@ -46,11 +47,17 @@ class ColumnReader:
                 f"Column {name!r} holds a spreadsheet's error: {_located(broken)}. "
                 "Correct the file, or list the value under `missing`."
             )
-        match kind or infer_kind(text, counts):
+        kind = kind or infer_kind(text, counts)
+        if kind in ("number", "flag"):
+            # One file's 0 and 1 are another's No and Yes.
+            worded = text.str.lower().isin(YES | NO).all() and not numbers.looks_numeric(text).all()
+            kind = "flag" if worded else "number"
+        self.kinds[name] = kind
+        match kind:
             case "number":
                 values = self._numbers(text, counts, name)
             case "flag":
-                values = _flags(text, name)
+                values = text.str.lower().isin(YES).astype("boolean")
             case "date":
                 values = parse_dates(text, name, self.date_format)
             case "identifier":
@@ -122,6 +129,13 @@ def respelt(column: pd.Series, levels: Iterable[str]) -> pd.Series:
     return as_labels(as_labels(column).astype("str").map(own).astype("str"))
 
 
+def patients_by_level(column: pd.Series, patient: pd.Series | None) -> pd.Series:
+    """How many different patients have each value: one patient's many rows do not make it common."""
+    if patient is None:
+        return column.value_counts(sort=False)
+    return patient.reindex(column.index).groupby(column, observed=False).nunique()
+
+
 def is_flag(column: pd.Series) -> bool:
     return not is_label(column) and bool(column.dropna().isin([0, 1]).all())
 
@@ -144,12 +158,6 @@ def as_labels(column: pd.Series) -> pd.Series:
 def _natural_order(level: str) -> tuple[bool, list[str]]:
     parts = re.split(r"(\d+)", level.casefold())
     return not level.casefold().startswith(("<", "under")), [part.zfill(20) for part in parts]
-
-
-def _flags(text: pd.Series, name: str) -> pd.Series:
-    if (stray := text[~text.str.lower().isin(YES | NO)]).size:
-        raise Refusal(f"Column {name!r} holds yes or no, but also {_located(stray)}.")
-    return text.str.lower().isin(YES).astype("boolean")
 
 
 def _labels(text: pd.Series, counts: pd.Series) -> pd.Series:

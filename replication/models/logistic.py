@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-# Too small to move an estimate that exists, but it keeps one finite under separation.
+# Too small to move an estimate that exists, but it keeps one finite under separation or
+# collinearity. It grows with a column's units.
 RIDGE = 1e-6
 
 
@@ -25,25 +26,24 @@ def fit_logistic(
 ) -> LogisticFit:
     """`X` brings its own column of ones."""
     coef = np.zeros(X.shape[1]) if start is None else start
+    ridge = RIDGE * np.maximum(np.einsum("ij,ij->j", X, X) / len(X), 1)
     linear = X @ coef + offset
-    loss = deviance(y, linear) + RIDGE * coef @ coef
+    loss = deviance(y, linear) + ridge @ coef**2
     for _ in range(100):
         risk = expit(linear)
         weighted = X * np.sqrt(risk * (1 - risk))[:, None]
-        information = weighted.T @ weighted + RIDGE * np.eye(len(coef))
-        score = X.T @ (y - risk) - RIDGE * coef
+        information = weighted.T @ weighted + np.diag(ridge)
+        score = X.T @ (y - risk) - ridge * coef
         step = np.linalg.solve(information, score)
         if score @ step < 1e-9:
             break
         for _ in range(40):
             linear = X @ (coef + step) + offset
-            if (
-                trial := deviance(y, linear) + RIDGE * (coef + step) @ (coef + step)
-            ) <= loss + 1e-9:
+            if (trial := deviance(y, linear) + ridge @ (coef + step) ** 2) <= loss + 1e-9:
                 break
             step /= 2
         coef, loss = coef + step, trial
-    return LogisticFit(coef, information, float(loss - RIDGE * coef @ coef))
+    return LogisticFit(coef, information, float(loss - ridge @ coef**2))
 
 
 def deviance(y: np.ndarray, linear: np.ndarray) -> float:

@@ -85,6 +85,8 @@ def _outlook(
             starts[term, used] -= covariance[:, place] @ pull
         else:
             place = own[~used]
-            information = unexplained[np.ix_(place, place)] + RIDGE * np.eye(place.sum())
+            information = unexplained[np.ix_(place, place)] + np.diag(
+                RIDGE * (np.diag(cross[:, ~used])[place] + 1)
+            )
             statistics[term] = score[place] @ np.linalg.solve(information, score[place])
     return statistics, starts

@@ -6,7 +6,7 @@ import pandas as pd
 
 from replication.extracts.cohort import Cohort
 from replication.extracts.notes import Note
-from replication.extracts.values import is_flag, is_label
+from replication.extracts.values import is_flag, is_label, patients_by_level
 from replication.report import page
 from replication.report.chapter import Chapter
 from replication.report.page import HIDDEN
@@ -99,18 +99,20 @@ def _side_by_side(chapter: Chapter, cohorts: dict[str, dict[str, Lines]]) -> pd.
     return pd.DataFrame(rows, columns=["Variable", *cohorts])
 
 
-def lines_of(chapter: Chapter, column: pd.Series, median: bool = False) -> Lines:
+def lines_of(
+    chapter: Chapter, column: pd.Series, median: bool = False, cohort: Cohort | None = None
+) -> Lines:
     site = chapter.cohort.site
     if site is not None and column.name == site.name:
         return {"": f"{column.nunique():,} hospitals"}
-    return _lines(column, chapter.min_cell, median)
+    return _lines(column, chapter.min_cell, median, (cohort or chapter.cohort).patient)
 
 
-def shown_levels(column: pd.Series, min_cell: int) -> pd.Series:
+def shown_levels(column: pd.Series, min_cell: int, patient: pd.Series | None) -> pd.Series:
     """Each row's level as a page may name it. Rare levels are pooled: a name can identify too."""
     if is_flag(column):
         column = column.map({1: "Yes", 0: "No"}).astype(pd.CategoricalDtype(["Yes", "No"]))
-    counts = column.value_counts(sort=False)
+    counts = patients_by_level(column, patient)
     common = counts[counts >= min_cell]
     named = common.index[common.rank(ascending=False, method="first") <= MOST_LEVELS]
     names = {level: f"“{level}”" if level in (OTHER, MISSING) else level for level in named}
@@ -120,10 +122,12 @@ def shown_levels(column: pd.Series, min_cell: int) -> pd.Series:
     ).cat.remove_unused_categories()
 
 
-def _lines(column: pd.Series, min_cell: int, median: bool = False) -> Lines:
+def _lines(
+    column: pd.Series, min_cell: int, median: bool = False, patient: pd.Series | None = None
+) -> Lines:
     total, missing = len(column), int(column.isna().sum())
     if is_label(column):
-        return _shares(shown_levels(column, min_cell).value_counts(sort=False), min_cell)
+        return _shares(shown_levels(column, min_cell, patient).value_counts(sort=False), min_cell)
     if is_flag(column):
         counts = {"": (column == 1).sum(), "No": (column == 0).sum(), MISSING: missing}
     else:

@@ -91,3 +91,10 @@ def drawn(draw: Callable[Arguments, tuple[Figure, str]]) -> Callable[Arguments, 
         return picture + page.prose(description, style="footnote")
 
     return show
+
+
+def log_x(axis: Any) -> None:
+    """Matplotlib's own labels for a log axis are maths, which the style switches off."""
+    axis.set_xscale("log")
+    axis.xaxis.set_major_formatter("{x:,g}")
+    axis.xaxis.set_minor_formatter("")

@@ -1,7 +1,11 @@
 """Executing a study's notebook with papermill."""
 
 import logging
+import os
+import signal
+from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import nbformat
@@ -20,6 +24,18 @@ class OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
         super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        # Whatever matters arrives as a cell's output. The rest is noise from stopping workers.
+        await super().start_kernel(**options, stdout=DEVNULL, stderr=DEVNULL)
+        self.group = getattr(self.provisioner, "pgid", None)
+
+    async def cleanup_resources(self, restart: bool = False) -> None:  # type: ignore[override]
+        # A kernel that was killed leaves its workers behind, in its process group.
+        if group := getattr(self, "group", None):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGTERM)
+        await super().cleanup_resources(restart)
 
 
 def execute(
@@ -48,8 +64,15 @@ def execute(
         ) from None
     except DeadKernelError:
         raise Refusal(
-            f"The {study} study's Python process died, most often for lack of memory. "
-            "Try --jobs 1, or fewer rows."
+            f"The {study} study's Python process died: it was interrupted, or ran out of memory. "
+            "For the second, try --jobs 1, or fewer rows."
         ) from None
+    if any(
+        cell.metadata.papermill.status != "completed"
+        for cell in executed.cells
+        if cell.cell_type == "code"
+    ):
+        # papermill swallows Ctrl-C, and hands back half a notebook.
+        raise KeyboardInterrupt
     nbformat.write(executed, folder / "notebook.ipynb")
     return executed

@@ -1,23 +1,50 @@
-"""Commands that write one file."""
+"""Writing a command's CSV files: whole or not at all, private, and over nothing."""
 
+import gzip
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
+
+import pandas as pd
 
 from replication.errors import Refusal
 from replication.report.privacy import write_csv
-from replication.studies.study import find_study
 
 
-def write_sample(study: str, out: Path) -> int:
-    simulate = find_study(study).simulate
-    refuse_to_overwrite(out)
-    extract, _ = simulate(0)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(extract, out, float_format=None)
-    return len(extract)
+def write_new(tables: dict[Path, pd.DataFrame]) -> None:
+    """A file that exists must already hold the same, so that a rerun is harmless."""
+    with ExitStack() as cleanup:
+        drafts = {}
+        for out, table in tables.items():
+            _refuse_unless_csv(out)
+            out.parent.mkdir(parents=True, exist_ok=True)
+            drafts[out] = draft = Path(
+                cleanup.enter_context(tempfile.TemporaryDirectory(dir=out.parent)), out.name
+            )
+            write_csv(table, draft, float_format=None)
+            draft.chmod(0o600)
+            if not out.exists() or not out.stat().st_size or _content(out) == _content(draft):
+                continue
+            raise _exists(out)
+        for out, draft in drafts.items():
+            draft.replace(out)
 
 
 def refuse_to_overwrite(out: Path) -> None:
+    """For a command that should refuse before its long work."""
+    _refuse_unless_csv(out)
+    if out.exists() and out.stat().st_size:
+        raise _exists(out)
+
+
+def _refuse_unless_csv(out: Path) -> None:
     if not out.name.lower().removesuffix(".gz").endswith(".csv"):
         raise Refusal(f"The output is CSV, so give {out} a name that ends in .csv or .csv.gz.")
-    if out.exists() and out.stat().st_size:
-        raise Refusal(f"{out} exists already. Remove it, or choose another name.")
+
+
+def _exists(out: Path) -> Refusal:
+    return Refusal(f"{out} exists already. Remove it, or choose another name.")
+
+
+def _content(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()

@@ -13,14 +13,17 @@ from replication.evaluation.intervals import Estimate, result_rows, within_sites
 from replication.evaluation.resampling import validate, validate_outside
 from replication.evaluation.splits import forward_in_time, leave_sites_out
 from replication.evaluation.stability import bootstrap_model
-from replication.extracts.values import is_flag
+from replication.extracts.values import is_flag, patients_by_level
+from replication.models.logistic import fit_logistic, log_odds, with_intercept
 from replication.report import page, risk_figures, tables
 from replication.report.chapter import Chapter
 from replication.report.cohort_tables import shown_levels
 from replication.report.names import metric_name, model_name, split_name
+from replication.report.privacy import cells_to_hide, is_small
 from replication.report.results import estimate
 
 _REPEATS = 200
+_NOT_ESTIMABLE = "is not estimable: too few of its patients have the event, or lack it."
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def hospitals(subject: Subject) -> page.Html:
     table = tables.scores(
         shown,
         f"Known and new hospitals: {model_name(subject.name)}",
-        "With 95% intervals.",
+        "With 95% intervals. Hospitals are left out in up to ten groups, whose predictions are pooled.",
         by="split",
         name=split_name,
         heading="Patients",
@@ -134,16 +137,15 @@ def hospital_caution(subject: Subject) -> str:
     )
     if "auroc_within_hospitals" not in set(rows["metric"]):
         return ""
-    pooled, within = (
-        estimate(rows, metric=name).value for name in ("auroc", "auroc_within_hospitals")
-    )
-    if np.isnan(within):
+    pooled, within = (estimate(rows, metric=name) for name in ("auroc", "auroc_within_hospitals"))
+    if np.isnan(within.value):
         return ""
-    if pooled - within < 0.02:
-        return f"Among patients of one hospital, AUROC is {within:.3f}."
+    opening = f"Among patients of one hospital, {model_name(subject.name)} has an AUROC of"
+    if not within.high < pooled.low:
+        return f"{opening} {within.value:.3f}."
     return (
-        f"But among patients of one hospital AUROC is only {within:.3f}: the rest of the pooled "
-        f"{pooled:.3f} comes from telling hospitals apart."
+        f"{opening} only {within.value:.3f}: the rest of its pooled {pooled.value:.3f} comes from "
+        "telling hospitals apart."
     )
 
 
@@ -154,6 +156,8 @@ def time(subject: Subject) -> page.Html:
             "There is no validation forward in time: that needs a `date`, and enough earlier patients."
         )
     later = validate({subject.name: subject.model}, chapter.cohort, splits).predictions
+    if later["y"].nunique() < 2:
+        return page.prose(f"The later period {_NOT_ESTIMABLE}")
     rows = chapter.record(subject.assess(later), "recommended", "time")
     note = (
         "Trained on the first three quarters of the rows by date, and tested on new patients after."
@@ -167,29 +171,27 @@ def subgroups(subject: Subject, columns: pd.DataFrame, **keys: Any) -> page.Html
         return page.prose("No `subgroups` are mapped.")
     frames, reasons = [], []
     for name, column in columns.items():
-        # Levels are judged rare by patients, of whom each may have many rows.
-        own = column[predictions["row"]].reset_index(drop=True)
-        patients = (
-            predictions["patient"]
-            .reset_index(drop=True)
-            .groupby(own, observed=True)
-            .transform("nunique")
-        )
+        patient = predictions["patient"].reset_index(drop=True)
         levels = shown_levels(
-            own[patients.isna() | (patients >= chapter.min_cell)], chapter.min_cell
+            column[predictions["row"]].reset_index(drop=True), chapter.min_cell, patient
         )
-        for level, part in predictions.iloc[levels.index].groupby(levels.to_numpy(), sort=False):
+        # Beside the whole cohort, all other levels would give a small one away.
+        hidden = cells_to_hide(patients_by_level(levels, patient), chapter.min_cell)
+        for level, part in predictions.groupby(levels.array, observed=True):
             label = f"{chapter.label(name)}: {level}"
-            if part["y"].nunique() < 2:
-                reasons += [
-                    f"“{label}” is not estimable: all its patients have the same outcome."
-                ] * (len(part) >= chapter.min_cell)
+            if hidden[level]:
+                reasons.append(f"“{label}” is hidden.")
+            elif part["y"].nunique() < 2 or (
+                subject.is_event
+                and is_small(part.groupby("y")["patient"].nunique().min(), chapter.min_cell)
+            ):
+                reasons.append(f"“{label}” {_NOT_ESTIMABLE}")
             else:
                 frames.append(subject.assess(part).assign(subgroup=label))
     content = page.prose(*reasons)
     if frames:
         rows = chapter.record(
-            pd.concat(frames).sort_values("subgroup", kind="stable"),
+            pd.concat(frames),
             "recommended",
             subject.split,
             **keys,
@@ -218,7 +220,7 @@ def stability(chapter: Chapter, name: str, model: Any, repeats: int) -> page.Htm
     shown = chapter.record(named, "recommended", "train").assign(
         kind=rows["metric"], metric=rows["kind"]
     )
-    note = "Each refit repeats every step: imputing, placing knots, scaling and tuning."
+    note = "Each refit repeats every step of fitting, from imputing to any tuning."
     table = tables.scores(
         shown, f"Optimism: {model_name(name)}", note, by="kind", name=metric_name, heading="Measure"
     )
@@ -238,6 +240,9 @@ def external(subject: Subject) -> page.Html:
         [summarise_test(versions, ["auroc", "brier"], _REPEATS), calibration_rows(versions)]
     )
     note = "Each recalibration is learned on four fifths of the external patients, and scored on the rest."
+    y, linear = outside["external"]["y"].to_numpy(), log_odds(outside["external"]["prediction"])
+    intercept, slope = map(page.number, fit_logistic(with_intercept(linear), y).coef)
+    note += f" On all of them, the new log odds are {intercept} + {slope} × the old."
     table = tables.scores(
         chapter.record(rows, "recommended", "external"), "The external cohort", note
     )

@@ -60,7 +60,7 @@ def test_changes_in_risk_agree_with_scikit_learn(patients, cohort_of):
     cohort = cohort_of(patients)
     X = cohort.X.astype({"aid": object})
     model = make_pipeline(Design(), LogisticRegression()).fit(cohort.X, cohort.y)
-    changes = risk_changes(model, None, cohort.X, between=contrasts(cohort.X, 11))
+    changes = risk_changes(model, None, cohort.X, between=contrasts(cohort, 11))
     commonest, second = X["aid"].value_counts().index[:2]
     for key, values in [
         (("binary", "smoker", ""), [0.0, 1.0]),

@@ -3,20 +3,22 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+import statsmodels.api as sm
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.freeze import regression_tables
 from replication.evaluation import sample_size
 from replication.evaluation.bootstrap import summarise_test
-from replication.evaluation.calibration import calibration_rows, recalibrated
+from replication.evaluation.calibration import calibration_rows, recalibrated, smooth_calibration
 from replication.evaluation.curves import decision_curve
 from replication.evaluation.intervals import within_sites
 from replication.evaluation.splits import forward_in_time, leave_sites_out
 from replication.evaluation.stability import bootstrap_model
 from replication.extracts.cohort import Cohort
 from replication.models import Design, StayScales
+from replication.models.splines import place_knots, spline_basis
 
 
 @pytest.fixture
@@ -64,15 +66,9 @@ def test_auroc_within_hospitals_counts_their_pairs_alone(predictions):
     by_fold = []
     for _, fold in few.groupby("fold"):
         pairs = product(fold.index[fold["y"] == 1], fold.index[fold["y"] == 0])
-        by_fold.append(
-            np.mean(
-                [
-                    few["prediction"][a] > few["prediction"][b]
-                    for a, b in pairs
-                    if site[a] == site[b]
-                ]
-            )
-        )
+        by_fold += [
+            few["prediction"][a] > few["prediction"][b] for a, b in pairs if site[a] == site[b]
+        ]
     assert within_sites(few, site)["value"].item() == pytest.approx(np.mean(by_fold))
 
 
@@ -118,3 +114,17 @@ def test_bed_days_and_conformal_intervals_hold_on_new_stays():
     assert ((low <= days[20_000:]) & (days[20_000:] <= high)).mean() == pytest.approx(0.9, abs=0.01)
     assert scales.expected(typical[20_000:]).sum() == pytest.approx(days[20_000:].sum(), rel=0.03)
     assert typical.sum() < 0.8 * days.sum()
+
+
+def test_the_smooth_band_is_statsmodels(predictions):
+    y, risk, at = (
+        predictions["y"].to_numpy(),
+        predictions["prediction"].to_numpy(),
+        np.array([0.1, 0.3, 0.6]),
+    )
+    knots = place_knots(logit(risk), 4)
+    fit = sm.GLM(y, sm.add_constant(spline_basis(logit(risk), knots)), sm.families.Binomial()).fit(
+        cov_type="HC0"
+    )
+    band = fit.get_prediction(sm.add_constant(spline_basis(logit(at), knots))).conf_int().T
+    assert smooth_calibration(y, risk, np.arange(len(y)), at)[1:] == pytest.approx(band, abs=1e-5)

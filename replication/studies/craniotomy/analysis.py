@@ -8,6 +8,7 @@ import pandas as pd
 from replication.evaluation.bootstrap import summarise_test
 from replication.evaluation.importance import partial_dependence
 from replication.evaluation.intervals import Estimate, result_rows
+from replication.extracts.cohort import Cohort
 from replication.extracts.values import is_flag, is_label
 from replication.models import StayScales
 from replication.report.cohort_tables import OTHER, shown_levels
@@ -30,12 +31,12 @@ def lift(predictions: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 
 def dependence(
-    model: Any, X: pd.DataFrame, variable: str, min_cell: int, rows: int = 2000
+    model: Any, cohort: Cohort, variable: str, min_cell: int, rows: int = 2000
 ) -> pd.DataFrame:
     """For each level, or fifth of a number: its share of patients, and the mean prediction at it."""
-    column = X[variable]
+    X, column = cohort.X, cohort.X[variable]
     if is_label(column) or is_flag(column):
-        levels = shown_levels(column, min_cell)
+        levels = shown_levels(column, min_cell, cohort.patient)
         values = column.groupby(levels, observed=True).first()
     else:
         levels = pd.qcut(column, 5, duplicates="drop") if column.nunique() > 5 else column

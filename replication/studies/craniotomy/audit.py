@@ -135,7 +135,7 @@ def _explanations(chapter: Chapter, importance: pd.Series, means: list[BedDays])
         )
     for name, levels in PAPER["partial_dependence"].items():
         by_fold = [
-            dependence(model, chapter.cohort.X, name, chapter.min_cell)["value"] for model in means
+            dependence(model, chapter.cohort, name, chapter.min_cell)["value"] for model in means
         ]
         for level, printed in levels.items():
             ours = fold_interval([fold[level] for fold in by_fold])

@@ -26,7 +26,7 @@ def table_one(chapter: Chapter) -> page.Html:
                 for k, v in lines.items()
             ]
             continue
-        levels = shown_levels(column, chapter.min_cell)
+        levels = shown_levels(column, chapter.min_cell, cohort.patient)
         counts = levels.value_counts(sort=False)
         hidden = cells_to_hide(counts, chapter.min_cell)
         groups = [
@@ -72,7 +72,9 @@ def cohorts_compared(chapter: Chapter) -> page.Html:
     rows = []
     for name in [*chapter.cohort.X, chapter.cohort.y.name]:
         columns = [_with_outcome(cohort)[name] for cohort in cohorts]
-        ours, theirs = (lines_of(chapter, column) for column in columns)
+        ours, theirs = (
+            lines_of(chapter, c, cohort=own) for c, own in zip(columns, cohorts, strict=True)
+        )
         for level in dict.fromkeys(["", *ours, *theirs]):
             heading, p = (
                 (f"  {level}", "") if level else (chapter.label(name), _p_of_cohorts(columns))

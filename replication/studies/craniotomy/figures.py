@@ -135,8 +135,8 @@ def funnel(rows: pd.DataFrame, spread: float) -> tuple[Figure, str]:
         axis.plot(grid, 1 + half, grid, 1 - half, color="0.4", linestyle=dashes, linewidth=1)
     axis.axhline(1, **GUIDE)
     sns.scatterplot(x=sizes, y=shown["value"], color=style.colour("ensemble"), s=18, ax=axis)
+    style.log_x(axis)
     axis.set(
-        xscale="log",
         xlabel="Admissions",
         ylabel="Observed ÷ expected bed-days",
         ylim=(0, max(2, 1.05 * shown["value"].max())),

@@ -77,7 +77,7 @@ def census(chapter: Chapter, replay: Backtest | None, plan: Plan) -> page.Html:
         )
     rows = chapter.record(replay.rows("pooled_forest", plan.horizons), "recommended", "time")
     note = (
-        f"Over {replay.forecasts['since_cut'].nunique()} forecasts, eight days apart, for {replay.beds} beds. "
+        f"Over {replay.forecasts['since_cut'].nunique()} forecasts, 8 days apart, for {replay.beds} beds. "
         "Coverage should be about 0.90, and the forecast chance close to the share of days over."
     )
     return by_horizon(rows, "The census forecast, backtested", note, digits=2)

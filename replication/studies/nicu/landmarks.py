@@ -39,6 +39,11 @@ def stay_days(stays: Stays) -> Cohort:
     )
 
 
+def in_the_unit(rows: Cohort) -> Cohort:
+    """The days at whose end the patient is still there."""
+    return rows.rows((rows.y > 0) | (rows.ending == NOT_YET))
+
+
 def last_date(stays: Stays) -> pd.Timestamp:
     return (stays.date + pd.to_timedelta(stays.y, unit="D")).max()
 
@@ -155,7 +160,7 @@ class Prospective:
 
     @classmethod
     def of(cls, stays: Stays, rows: Cohort, plan: Plan, seed: int) -> "Prospective":
-        rows = rows.rows((rows.y > 0) | (rows.ending == NOT_YET))
+        rows = in_the_unit(rows)
         if stays.date is None or rows.date is None or rows.ending is None:
             train, test = (
                 rows.X.index[rows.extras["stay"].isin(part)] for part in holdout(stays, 0.2, seed)

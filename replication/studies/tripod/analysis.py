@@ -11,7 +11,7 @@ from replication.evaluation.splits import Split
 from replication.extracts.cohort import Cohort
 from replication.models import ProtocolLogistic
 from replication.report.chapter import Chapter
-from replication.studies.tripod.inference import without_rare_levels
+from replication.studies.tripod.inference import usable
 from replication.studies.tripod.simulator import TRUTH
 
 _FEWEST_EVENTS = 20
@@ -22,6 +22,7 @@ class Development:
     """The protocol's models for one outcome, with their predictions in both parts."""
 
     cohort: Cohort
+    left_out: dict[str, str]
     split: Split
     fitted: dict[str, ProtocolLogistic]
     in_training: pd.DataFrame
@@ -33,12 +34,14 @@ class Development:
 
 
 def develop(methods: dict[str, ProtocolLogistic], chapter: Chapter, split: Split) -> Development:
-    cohort = without_rare_levels(chapter.cohort, chapter.min_cell)
+    cohort, left_out = usable(chapter.cohort, split.train, chapter.min_cell)
     everyone = Split(split.train, cohort.X.index)
     run = validate(methods, cohort, [everyone], dict.fromkeys(methods, keep_model))
     tested = run.predictions["row"].isin(split.test)
     fitted = {name: model for name, (model,) in run.findings.items()}
-    return Development(cohort, split, fitted, run.predictions[~tested], run.predictions[tested])
+    return Development(
+        cohort, left_out, split, fitted, run.predictions[~tested], run.predictions[tested]
+    )
 
 
 def by_sample_size(

@@ -15,6 +15,7 @@ from replication.report.figures import GUIDE
 from replication.report.names import model_name
 from replication.report.style import drawn
 from replication.studies.tripod import inference
+from replication.studies.tripod.analysis import Development
 from replication.studies.tripod.simulator import true_effect
 
 
@@ -27,7 +28,8 @@ def each(parts: list[Chapter], show: Callable[[Chapter], page.Html]) -> page.Htm
     )
 
 
-def selection(chapter: Chapter, fitted: dict[str, ProtocolLogistic]) -> page.Html:
+def selection(chapter: Chapter, run: Development) -> page.Html:
+    fitted = run.fitted
     curves = next(iter(fitted.values())).curves_
     rows = [
         [
@@ -38,7 +40,11 @@ def selection(chapter: Chapter, fitted: dict[str, ProtocolLogistic]) -> page.Htm
         for name in next(iter(fitted.values())).sets_[0]
     ]
     columns = ["Variable", "P for a curve", *(page.capital(model_name(name)) for name in fitted)]
-    return page.table(pd.DataFrame(rows, columns=columns), "What each method kept")
+    notes = [
+        f"“{chapter.label(name)}” is left out: it {why}." for name, why in run.left_out.items()
+    ]
+    caption = f"What each method kept, from {run.train.patient.nunique():,} patients"
+    return page.table(pd.DataFrame(rows, columns=columns), caption, " ".join(notes))
 
 
 def odds_ratios(chapter: Chapter, model: ProtocolLogistic, table: pd.DataFrame) -> page.Html:
@@ -81,7 +87,8 @@ def equation(model: ProtocolLogistic) -> page.Html:
     )
     note = (
         "Multiply each term by its coefficient and add them up, to get L. The risk is 1 ÷ (1 + exp(−L)). "
-        "A term with = is 1 if true, and a yes/no term is 1 for yes. It needs every value known."
+        "A term with = is 1 if true, and a yes/no term is 1 for yes. It needs every value known. "
+        "A level that is not listed counts as the commonest."
     )
     return page.table(shown, "The equation", note)
 
@@ -97,7 +104,8 @@ def lasso_path(chapter: Chapter, model: ProtocolLogistic) -> tuple[Figure, str]:
         color=style.colour("lasso"),
         alpha=0.6,
     )
-    left.set(ylabel="Coefficient for one SD", xscale="log")
+    left.set(ylabel="Coefficient for one SD")
+    style.log_x(left)
     right.fill_between(
         path.penalties, path.deviance - path.error, path.deviance + path.error, color="0.88"
     )
@@ -123,7 +131,8 @@ def sample_sizes(rows: pd.DataFrame, needed: float) -> tuple[Figure, str]:
     axis.fill_between(sizes, shown["low"], shown["high"], color=shade, alpha=0.2, linewidth=0)
     sns.lineplot(x=sizes, y=shown["value"], marker="o", color=shade, ax=axis)
     axis.axvline(needed, **GUIDE)
-    axis.set(xscale="log", xlabel="Patients in training", ylabel="AUROC in the validation part")
+    style.log_x(axis)
+    axis.set(xlabel="Patients in training", ylabel="AUROC in the validation part")
     axis.set_xticks(sizes, sizes.map("{:,}".format))
     axis.minorticks_off()
     return figure, (

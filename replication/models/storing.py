@@ -1,0 +1,121 @@
+"""Fitted models as plain data (JSON, arrays, XGBoost's own format), so that loading runs no code."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from replication.models.design import Design
+from replication.models.log_days import LogDays
+from replication.models.logistic import log_odds
+from replication.models.stay_forest import StayForest
+from replication.models.survival_forest import SurvivalForest
+from replication.models.survival_trees import LEAF, Trees
+from replication.models.terms import CodeTerm, IndicatorTerm, NumberTerm
+from replication.models.tuning import Tuned
+
+_TERMS = {"number": NumberTerm, "indicator": IndicatorTerm, "code": CodeTerm}
+
+
+@dataclass(frozen=True)
+class PlainModel:
+    """A regression or boosted trees. With a `calibration` it gives risks, and otherwise days."""
+
+    design: Design
+    line: list[float] | None
+    booster: Any
+    calibration: list[float] | None
+    limits: list[float] | None
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        matrix = self.design.transform(X)
+        if self.line is not None:
+            linear = self.line[0] + matrix @ np.array(self.line[1:])
+        else:
+            linear = self.booster.inplace_predict(matrix, predict_type="margin").astype(float)
+        if self.calibration is not None:
+            return expit(self.calibration[0] + self.calibration[1] * log_odds(expit(linear)))
+        return np.expm1(np.clip(linear, *self.limits or ()))
+
+
+def store(model: Tuned | LogDays | StayForest, folder: Path, stem: str) -> dict[str, Any]:
+    """The model's description. Trees go beside it, in a file whose name starts with `stem`."""
+    names = {kind: name for name, kind in _TERMS.items()}
+    stored: dict[str, Any] = {
+        "terms": [{"type": names[type(t)], **asdict(t)} for t in model.design_.terms_]
+    }
+    if isinstance(model, StayForest):
+        forest = model.forest_
+        arrays = {"times": forest.times_, "slots": forest.slot_, **forest.trees_._asdict()}
+        np.savez_compressed(folder / f"{stem}.npz", **arrays)
+        return stored | {"forest": f"{stem}.npz", "cuts": [cuts.tolist() for cuts in forest.cuts_]}
+    if hasattr(model.model_, "get_booster"):
+        model.model_.get_booster().save_model(folder / f"{stem}.json")
+        stored["booster"] = f"{stem}.json"
+    else:
+        stored["line"] = np.r_[
+            np.ravel(model.model_.intercept_), np.ravel(model.model_.coef_)
+        ].tolist()
+    return stored | (
+        {"calibration": model.calibration_}
+        if isinstance(model, Tuned)
+        else {"limits": model.limits_}
+    )
+
+
+def load(stored: dict[str, Any], folder: Path) -> PlainModel | StayForest:
+    # XGBoost would take the zeros of a sparse matrix for missing values.
+    design = Design(sparse_above=300 if "line" in stored else np.inf)
+    design.terms_ = [
+        _TERMS[term["type"]](**{k: v for k, v in term.items() if k != "type"})
+        for term in stored["terms"]
+    ]
+    if "forest" in stored:
+        model = StayForest(SurvivalForest())
+        model.design_, model.forest_ = (
+            design,
+            _forest(folder / Path(stored["forest"]).name, stored["cuts"]),
+        )
+        return model
+    booster = None
+    if "booster" in stored:
+        # Imported here, so that scoring with a regression starts quickly.
+        from xgboost import Booster
+
+        booster = Booster(model_file=folder / Path(stored["booster"]).name)
+    return PlainModel(
+        design, stored.get("line"), booster, stored.get("calibration"), stored.get("limits")
+    )
+
+
+def _forest(path: Path, cuts: list[list[float]]) -> SurvivalForest:
+    forest = SurvivalForest()
+    with np.load(path, allow_pickle=False) as arrays:
+        forest.times_, forest.slot_ = arrays["times"], arrays["slots"]
+        forest.trees_ = trees = Trees(*(arrays[name] for name in Trees._fields))
+    forest.cuts_, forest.n_features_in_ = [np.array(own) for own in cuts], len(cuts)
+
+    # The compiled code checks no index, so a damaged file must not reach it.
+    n_nodes, n_rows = np.diff(trees.node_starts), np.diff(trees.row_starts)
+    variable, first, second, child = trees.nodes.T
+    place = np.arange(len(variable)) - trees.node_starts[:-1].repeat(n_nodes)
+    leaves = (first >= 0) & (second <= n_rows.repeat(n_nodes))
+    splits = (
+        (variable >= 0)
+        & (variable < len(cuts))
+        & (child > place)
+        & (child + 1 < n_nodes.repeat(n_nodes))
+    )
+    checks = [
+        np.where(variable == LEAF, leaves, splits).all() and (n_nodes > 0).all(),
+        trees.node_starts[0] == trees.row_starts[0] == 0 and (n_rows > 0).all(),
+        trees.row_starts[-1] == len(trees.rows) == len(trees.mass),
+        0 <= trees.rows.min() <= trees.rows.max() < len(forest.slot_),
+        0 <= forest.slot_.min() <= forest.slot_.max() < 3 * len(forest.times_),
+    ]
+    if not all(checks):
+        raise ValueError("the forest's arrays do not fit together")
+    return forest

@@ -1,0 +1,62 @@
+"""`predict`: a stored model, a file of new patients, and the same rows back with predictions."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.extracts.mapping import load_mapping
+from replication.extracts.reading import read_table
+from replication.extracts.table import Table
+from replication.extracts.values import name_key
+from replication.models import StayScales
+from replication.runner.files import write_new
+from replication.studies.scorer import Scorer
+
+_SPELLINGS = {"missing", "date_format", "decimal"}
+
+
+def predict_file(folder: Path, data: Path, mapping: Path | None, out: Path) -> str:
+    """Of `mapping`, only how values are written counts: the rest is the stored model's."""
+    scorer, cells = Scorer.load(folder), read_table(data)
+    if mapping is not None:
+        spellings = load_mapping(mapping).model_dump(include=_SPELLINGS)
+        scorer.layout.mapping = scorer.layout.mapping.model_copy(update=spellings)
+
+    others = {}
+    if "trajectories" in scorer.extras:
+        # Imported here, so that the other studies score quickly.
+        from replication.studies.nicu.forecast import score_stays
+
+        scored, census = score_stays(scorer, cells, data.parent)
+        others[out.with_name(f"{out.name.partition('.csv')[0]}-census.csv")] = census.round(4)
+    else:
+        scored = _score_rows(scorer, cells)
+    if taken := set(scored) & set(map(name_key, cells.columns)):
+        raise Refusal(
+            f"The file already has a column {min(taken)!r}. Rename it, so that it is not mistaken for ours."
+        )
+    write_new({out: pd.concat([cells, scored.round(6)], axis="columns")} | others)
+
+    odd = scored["flags"].str.split("; ").explode().value_counts().drop("", errors="ignore")
+    lines = [
+        f"Scored {len(cells):,} rows into {out}",
+        *(f"  {text}: {count:,}" for text, count in odd.items()),
+    ]
+    return "\n".join(lines + [f"The census forecast is in {path}" for path in others])
+
+
+def _score_rows(scorer: Scorer, cells: pd.DataFrame) -> pd.DataFrame:
+    layout = scorer.layout
+    X, flags = layout.conform(Table(cells, layout.mapping, layout.kinds).frame(layout.seen))
+    by_outcome = {outcome: model.predict(X) for outcome, model in scorer.models.items()}
+    scored = pd.DataFrame({"prediction": next(iter(by_outcome.values()))}, X.index)
+    if len(by_outcome) > 1:
+        scored = scored.assign(
+            **{f"prediction: {outcome}": risk for outcome, risk in by_outcome.items()}
+        )
+    if "scales" in scorer.extras:
+        scales = StayScales(**scorer.extras["scales"])
+        scored["prediction_low"], scored["prediction_high"] = scales.interval(scored["prediction"])
+        scored["expected_days"] = scales.expected(scored["prediction"])
+    return scored.assign(flags=flags)

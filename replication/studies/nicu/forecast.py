@@ -1,0 +1,69 @@
+"""Scoring a file of stays: each row's days left, and the census from today's patients."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from replication.evaluation.census import Arrivals, quantile, staying
+from replication.extracts.stays import LENGTH, NOT_YET, Stays, days_to_score
+from replication.studies.nicu.backtest import learn_arrivals
+from replication.studies.nicu.landmarks import Plan, last_date
+from replication.studies.nicu.trajectories import kinds_of, trajectories
+from replication.studies.scorer import Scorer
+
+
+def what_scoring_needs(stays: Stays, plan: Plan, beds: int | None) -> dict[str, Any]:
+    arrivals = None
+    if stays.date is not None:
+        until = min(stays.date.max(), last_date(stays) - pd.Timedelta(days=plan.follow_up))
+        arrivals = asdict(learn_arrivals(stays, until, plan.horizons[-1]))
+    return {
+        "trajectories": kinds_of(stays.days),
+        "horizons": plan.horizons,
+        "arrivals": arrivals,
+        "beds": beds,
+    }
+
+
+def score_stays(
+    scorer: Scorer, cells: pd.DataFrame, folder: Path
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """New columns for the file's rows, and the census. A row is scored as of the end of its day."""
+    (model,), horizons = scorer.models.values(), scorer.extras["horizons"]
+    places, stays, days = days_to_score(cells, scorer.layout.mapping, scorer.layout.kinds, folder)
+    days, flags = scorer.layout.conform(days)
+    X = trajectories(days, scorer.extras["trajectories"])
+    survival, home = model.predict_curves(X, np.arange(horizons[-1] + 1))
+
+    stay, day = (X.index.get_level_values(level) for level in ("stay", "day"))
+    current = ((stays["ending"][stay] == NOT_YET) & (stays[LENGTH][stay] == day)).to_numpy()
+    chances = {f"home_within_{horizon}": home[:, horizon] for horizon in horizons}
+    scored = pd.DataFrame(
+        {"prediction": model.predict(X), **chances, "current": current, "flags": flags}, X.index
+    )
+    scored = (
+        scored.reindex(places)
+        .set_axis(cells.index)
+        .fillna({"flags": "not scored: outside its stay"})
+    )
+    today = (stays["admitted"][stay[current]] + pd.to_timedelta(day[current], unit="D")).max()
+    return scored, _census(scorer, survival[current], today)
+
+
+def _census(scorer: Scorer, survival: np.ndarray, today: pd.Timestamp) -> pd.DataFrame:
+    distributions = {"current": staying(survival)}
+    if scorer.extras["arrivals"] and not pd.isna(today):
+        distributions["census"] = Arrivals(**scorer.extras["arrivals"]).census(today, survival)
+    table = pd.DataFrame({"days_ahead": range(survival.shape[1])})
+    for name, chances in distributions.items():
+        table[f"{name}_mean"] = chances @ np.arange(chances.shape[1])
+        table[f"{name}_low"], table[f"{name}_high"] = (
+            quantile(chances, 0.05),
+            quantile(chances, 0.95),
+        )
+    if (beds := scorer.extras["beds"]) and "census" in distributions:
+        table[f"chance_over_{beds}"] = distributions["census"][:, beds + 1 :].sum(axis=1)
+    return table

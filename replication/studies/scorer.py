@@ -1,0 +1,98 @@
+"""The stored model of a run: how to read a file, what to predict, and rows that prove it still does."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.evaluation.resampling import fit, predict
+from replication.extracts.cohort import Cohort
+from replication.extracts.layout import Layout
+from replication.models import storing
+from replication.models.terms import NumberTerm
+
+FORMAT = 1
+FILE = Path("model", "model.json")
+
+
+def store_scorer(
+    out: str | None, cohort: Cohort, models: list[tuple[Any, Cohort]], **extras: Any
+) -> None:
+    """Fits each model on all of its cohort, and stores them with the `extras` that scoring needs."""
+    if out is None:
+        return
+    path = Path(out) / FILE
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    stored = []
+    for number, (model, rows) in enumerate(models, start=1):
+        fitted = fit(model, rows)
+        made_up = _made_up_rows(fitted.design_.terms_, rows.X)
+        check = {"rows": made_up.to_dict("list"), "predictions": predict(fitted, made_up).tolist()}
+        about = storing.store(fitted, path.parent, f"trees-{number}")
+        stored.append({"outcome": rows.y.name, **about, "check": check})
+    layout = Layout.of(cohort, getattr(cohort, "days", cohort.X)).model_dump(exclude_defaults=True)
+    path.write_text(
+        json.dumps({"format": FORMAT, "layout": layout, "models": stored, **extras}), "utf-8"
+    )
+
+
+def _made_up_rows(terms: list[Any], X: pd.DataFrame, n: int = 20) -> pd.DataFrame:
+    """Each value is drawn on its own, so no row is a patient's."""
+    rng, columns = np.random.default_rng(0), {}
+    for term in terms:
+        if isinstance(term, NumberTerm):
+            values = rng.uniform(X[term.name].quantile(0.01), X[term.name].quantile(0.99), n)
+            columns[term.name] = np.where(rng.random(n) < 0.1, np.nan, values)
+        else:
+            columns[term.name] = rng.choice(np.array([*term.levels, "unseen"], object), n)
+    return pd.DataFrame(columns)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    layout: Layout
+    models: dict[str, Any]
+    extras: dict[str, Any]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """`folder` is a run's output folder, or the folder of one study under its `private`."""
+        path = _find(folder)
+        try:
+            content = json.loads(path.read_text("utf-8"))
+            if content["format"] > FORMAT:
+                raise Refusal("This model was stored by a newer release. Upgrade replication.")
+            models = {}
+            for stored in content.pop("models"):
+                models[stored["outcome"]] = model = storing.load(stored, path.parent)
+                check = stored["check"]
+                if not np.allclose(
+                    model.predict(pd.DataFrame(check["rows"])), check["predictions"], 1e-4, 1e-6
+                ):
+                    raise ValueError("it no longer gives the predictions that were stored with it")
+            return cls(Layout.model_validate(content.pop("layout")), models, content)
+        except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
+            cause = str(error).splitlines()[0]
+            raise Refusal(
+                f"The model in {path.parent} cannot be used: {cause}. Restore it, install the "
+                "versions in its report's manifest.json, or run the study again."
+            ) from None
+
+
+def _find(folder: Path) -> Path:
+    found = [
+        path
+        for pattern in (FILE, "private" / Path("*") / FILE)
+        for path in sorted(folder.glob(str(pattern)))
+    ]
+    if not found:
+        raise Refusal(f"{folder} holds no model. Give the --out folder of `replication run`.")
+    if len(found) > 1:
+        choices = ", ".join(str(path.parents[1]) for path in found)
+        raise Refusal(f"{folder} holds several models. Give one of: {choices}.")
+    return found[0]
