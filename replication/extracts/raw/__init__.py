@@ -1,0 +1,1 @@
+"""The papers' source databases, from the files as delivered to a study's own columns."""

@@ -1,0 +1,147 @@
+"""HCUP's National Inpatient Sample, 2002-2011: craniotomies for a brain tumour."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from replication.errors import Refusal
+from replication.extracts.mapping import Names, Section
+from replication.extracts.raw.codes import Codes, has_code, listed_codes, load_lists
+from replication.extracts.raw.fields import Fields
+from replication.extracts.raw.flow import Flow, not_adult
+from replication.extracts.raw.layout import is_layout
+from replication.extracts.raw.sources import Source, open_source, reading
+from replication.extracts.raw.streaming import with_codes, with_keys
+from replication.extracts.raw.tumours import tumour_kind
+from replication.extracts.values import name_key
+
+_REQUIRED = ["key", "age", "los", "female", "elective", "dx1", "pr1"]
+_OPTIONAL = ["hospid", "year", "race", "amonth"]
+_QUARTERS = {str(month): (month + 2) // 3 for month in range(1, 13)}
+
+
+class NisLists(Section):
+    tumours: dict[str, Codes]
+    procedures: Codes
+    omitted_diagnoses: Codes
+    omitted_procedures: Codes
+    from_diagnoses: dict[str, Codes]
+    from_severity: dict[str, Names]
+    race: dict[str, str]
+    missing: Names
+
+    @property
+    def severity_columns(self) -> list[str]:
+        return [name_key(name) for names in self.from_severity.values() for name in names]
+
+
+def extract_nis(files: list[Path], codes: Path | None = None) -> tuple[pd.DataFrame, Flow]:
+    lists, flow = load_lists(NisLists, ["nis", "tumours"], codes), Flow()
+    layouts = [path for path in files if is_layout(path)]
+    sources = [open_source(path, layouts) for path in files if path not in layouts]
+    severities = [s for s in sources if "dx1" not in s.columns and s.slots(r"cm_\w+")]
+    cores = [source for source in sources if source not in severities]
+    if not cores:
+        raise Refusal("None of the files is a Core file. List each year's Core and Severity file.")
+    for source in sources:
+        with reading(source.path):
+            source.require(_REQUIRED if source in cores else ["key", *lists.severity_columns])
+
+    stays = pd.concat([_stays(core, lists, flow) for core in cores], ignore_index=True)
+    stays = _cohort(stays, lists, flow)
+    for severity in severities:
+        _join(stays, severity, lists, flow)
+    flow.note("Stays with no Severity record, whose flags are missing", (~stays["rated"]).sum())
+    flow.note("Stays of unknown length, which a study leaves out", stays["stay_days"].isna().sum())
+    return stays.drop(columns="rated"), flow
+
+
+def _year_in_name(source: Source) -> float:
+    found = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", source.path.name)
+    return float(found[0]) if found else np.nan
+
+
+def _stays(core: Source, lists: NisLists, flow: Flow) -> pd.DataFrame:
+    """The stays with a procedure on either list."""
+    dx, pr = core.slots(r"dx\d+"), core.slots(r"pr\d+")
+    present = [name for name in [*_OPTIONAL, *lists.severity_columns] if name in core.columns]
+    wanted = lists.procedures | lists.omitted_procedures
+    screened = with_codes(core, [*_REQUIRED, *present, *dx], pr, wanted)
+    cells, rows = screened.kept, screened.kept.index
+    flow.read(str(core.path), screened.rows, len(cells), "No listed procedure")
+    if cells.empty:
+        flow.notes[core.path.name] = "no listed procedure. Did an export turn 0159 into 159?"
+    if absent := [name.upper() for name in _OPTIONAL if name not in present]:
+        flow.notes[f"Not in {core.path.name}"] = ", ".join(absent)
+
+    diagnoses, procedures = listed_codes(cells[dx]), listed_codes(cells[pr])
+    fields = Fields(cells, lists.missing)
+    with reading(core.path):
+        if (odd := cells["key"][~cells["key"].str.fullmatch(r"\d+")]).size:
+            raise Refusal(
+                f"Column 'key', row {odd.index[0]}: {odd.iloc[0]!r} is not a whole key. "
+                "Export KEY with all of its digits."
+            )
+        return pd.DataFrame(
+            {
+                "record": cells["key"],
+                "year": fields.number("year").fillna(_year_in_name(core)),
+                "hospital": fields.text("hospid"),
+                "female": fields.any_yes(["female"]),
+                "age": fields.number("age"),
+                "race": fields.label("race", lists.race),
+                "diagnosis": tumour_kind(diagnoses, lists.tumours, rows),
+                "elective": fields.any_yes(["elective"]),
+                "admission_quarter": fields.label("amonth", _QUARTERS).astype(float),
+                **{n: has_code(diagnoses, c, rows) for n, c in lists.from_diagnoses.items()},
+                **_severity_flags(fields, lists),
+                "stay_days": fields.number("los"),
+                "rated": set(lists.severity_columns) <= set(present),
+                "operated": has_code(procedures, lists.procedures, rows),
+                "omitted": has_code(diagnoses, lists.omitted_diagnoses, rows),
+            }
+        )
+
+
+def _cohort(stays: pd.DataFrame, lists: NisLists, flow: Flow) -> pd.DataFrame:
+    operated, omitted = stays.pop("operated"), stays.pop("omitted")
+    tumour = stays["diagnosis"].notna()
+    others = not_adult(stays["age"])
+    others["Repeat of another record's year and key"] = stays.duplicated(["year", "record"])
+    kept = flow.exclude({"No listed procedure": ~operated, "No listed tumour": ~tumour} | others)
+
+    outside = ~kept & ~pd.DataFrame(others).any(axis="columns")
+    diagnosis = " or ".join(re.sub(r"^(\w{3})\B", r"\1.", c) for c in lists.omitted_diagnoses.root)
+    procedure = " or ".join(re.sub(r"^(\w{2})\B", r"\1.", c) for c in lists.omitted_procedures.root)
+    flow.note(f"Stays that diagnosis {diagnosis} would add", (outside & operated & omitted).sum())
+    flow.note(f"Stays that procedure {procedure} would add", (outside & tumour).sum())
+    flow.note("Stays that the two together would add", (outside & (tumour | omitted)).sum())
+    return stays[kept].copy()
+
+
+def _severity_flags(fields: Fields, lists: NisLists) -> dict[str, pd.Series]:
+    return {
+        flag: fields.any_yes([name_key(name) for name in names])
+        for flag, names in lists.from_severity.items()
+    }
+
+
+def _join(stays: pd.DataFrame, severity: Source, lists: NisLists, flow: Flow) -> None:
+    """Fills in the flags. A key is unique only within its year, which the file's name gives."""
+    year = _year_in_name(severity)
+    same_year = (stays["year"] == year) | stays["year"].isna() | np.isnan(year)
+    keys = stays.loc[same_year, "record"]
+    cells = with_keys(severity, lists.severity_columns, "key", keys).kept
+    with reading(severity.path):
+        flags = pd.DataFrame(_severity_flags(Fields(cells, lists.missing), lists))
+        flags = flags.assign(key=cells["key"]).drop_duplicates().set_index("key")
+        matched = keys[keys.isin(flags.index)]
+        if matched.duplicated().any():
+            raise Refusal("Its keys occur in several years. Put its year in the file's name.")
+        if flags.index.has_duplicates or stays.loc[matched.index, "rated"].any():
+            raise Refusal("A stay has two Severity records. Give one Severity file for each year.")
+    stays.loc[matched.index, list(flags)] = flags.loc[matched].to_numpy()
+    stays.loc[matched.index, "rated"] = True
+    flow.note(f"Stays found in {severity.path.name}", len(matched))

@@ -1,0 +1,81 @@
+"""`extract`: a source database's files become a study's table. The flow has exact counts."""
+
+import tempfile
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from replication.errors import Refusal, suggestion
+from replication.extracts.raw.hcai import extract_hcai
+from replication.extracts.raw.nis import extract_nis
+from replication.extracts.raw.nsqip import extract_nsqip
+from replication.report.privacy import write_csv
+from replication.runner.files import refuse_to_overwrite
+from replication.studies.craniotomy import variables as craniotomy
+from replication.studies.lumbar import variables as lumbar
+
+_STUDIES = {"nis": "craniotomy", "nsqip": "craniotomy", "hcai": "lumbar"}
+
+
+def write_extract(
+    database: str,
+    files: list[Path],
+    out: Path,
+    codes: Path | None = None,
+    teaching: Path | None = None,
+    from_discharge: bool = False,
+    follow_up_end: date | None = None,
+) -> str:
+    """Writes the cohort to `out`, and returns its flow."""
+    if database not in _STUDIES:
+        raise Refusal(f"There is no database {database!r}. {suggestion(database, _STUDIES)}")
+    if database != "hcai" and (teaching or from_discharge or follow_up_end):
+        raise Refusal("--teaching, --from-discharge and --follow-up-end are for hcai only.")
+    if not files or len({path.resolve() for path in files}) < len(files):
+        raise Refusal("List the database's files, each of them once.")
+    refuse_to_overwrite(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # Made first, so that a folder that cannot be written to is known before the long pass.
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".extract-") as folder:
+        if database == "hcai":
+            table, flow = extract_hcai(files, codes, teaching, from_discharge, follow_up_end)
+        else:
+            table, flow = (extract_nis if database == "nis" else extract_nsqip)(files, codes)
+        if table.empty:
+            raise Refusal(f"No record is left for the cohort, so nothing was written.\n{flow}")
+        table = _for_lumbar(table) if database == "hcai" else _for_craniotomy(table)
+        whole = dict.fromkeys(table.select_dtypes("bool"), int)
+        draft = Path(folder, out.name)
+        write_csv(table.astype(whole), draft, float_format="%.15g")
+        refuse_to_overwrite(out)
+        draft.replace(out)
+    return f"{flow}\n\nWrote {len(table):,} rows for the {_STUDIES[database]} study to {out}"
+
+
+def _for_craniotomy(table: pd.DataFrame) -> pd.DataFrame:
+    count = _count(table, craniotomy.COMORBIDITIES)
+    return _arranged(table.assign(**craniotomy.comorbidity_summaries(count)), craniotomy.LABELS)
+
+
+def _for_lumbar(table: pd.DataFrame) -> pd.DataFrame:
+    summaries = {
+        "comorbidities": _count(table, lumbar.CONDITIONS),
+        lumbar.OUTCOME: _count(table, lumbar.COMPONENTS) > 0,
+    }
+    return _arranged(table.assign(**summaries), lumbar.LABELS)
+
+
+def _count(table: pd.DataFrame, flags: Iterable[str]) -> pd.Series:
+    """The flags known to be present: the craniotomy paper's count is never missing either."""
+    return (table.reindex(columns=list(flags)) == 1).sum(axis="columns")
+
+
+def _arranged(table: pd.DataFrame, variables: dict[str, str]) -> pd.DataFrame:
+    if absent := [name for name in variables if name not in table]:
+        raise Refusal(
+            f"The code lists do not define {', '.join(absent)}. A key of your own file replaces "
+            "the whole of the bundled one, so copy its other entries too."
+        )
+    return table[[*(name for name in table if name not in variables), *variables]]
