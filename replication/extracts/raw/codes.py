@@ -43,9 +43,10 @@ class Codes(RootModel[Annotated[list[str], BeforeValidator(_plain), Field(min_le
 
 
 def listed_codes(cells: pd.DataFrame) -> pd.Series:
-    """The filled slots of each row, in order, indexed by the row and the slot's name."""
-    codes = cells.stack().astype("str")
-    return codes[codes.notna() & (codes != "")].str.upper().str.replace(".", "", regex=False)
+    """The filled cells, slot after slot, indexed by the row and the slot's name."""
+    slots = {name: slot[slot.notna() & (slot != "")] for name, slot in cells.items()}
+    codes = pd.concat(slots).astype("str").swaplevel()
+    return codes.str.upper().str.replace(".", "", regex=False)
 
 
 def has_code(listed: pd.Series, codes: Codes, rows: pd.Index) -> pd.Series:

@@ -8,9 +8,12 @@ import glob
 import gzip
 import io
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,14 +40,12 @@ Scan = tuple[str, dict[str, Any]]
 
 
 @dataclass
-class Source:
-    """Delimited text. The other formats change how a column is named and how rows arrive."""
+class Source(ABC):
+    """Formats differ in how SQL names a column, and in how rows arrive."""
 
     path: Path
     columns: list[str]
     first_row: int = 2
-    separator: str = ","
-    encoding: str = "utf-8"
 
     def slots(self, pattern: str) -> list[str]:
         """Numbered columns such as DX1 to DX25, in the order of their numbers."""
@@ -66,9 +67,33 @@ class Source:
     def cells(self, names: Sequence[str]) -> list[str]:
         return [self.cell(name) for name in names]
 
+    @property
+    def lines(self) -> int | None:
+        """How many rows there must be, in a format that can lose some unnoticed."""
+        return None
+
     def fault(self) -> tuple[str, str]:
         """SQL that is true of a damaged row, and what is wrong with it."""
         return "false", ""
+
+    @abstractmethod
+    def scans(self, names: Sequence[str], connection: duckdb.DuckDBPyConnection) -> Iterator[Scan]:
+        """The file in order, in one part or several, with at least the columns `names`."""
+
+    def _literal_path(self) -> str:
+        return glob.escape(str(self.path.absolute()))
+
+
+@dataclass
+class Delimited(Source):
+    separator: str = ","
+    encoding: str = "utf-8"
+
+    @cached_property
+    def lines(self) -> int:
+        """Counted apart from DuckDB: two stray quotation marks make one row of all between them."""
+        with io.TextIOWrapper(_opened(self.path), self.encoding, errors="replace") as text:
+            return sum(line != "\n" for line in islice(text, self.first_row - 1, None))
 
     def scans(self, names: Sequence[str], connection: duckdb.DuckDBPyConnection) -> Iterator[Scan]:
         yield (
@@ -82,9 +107,6 @@ class Source:
                 "charset": self.encoding,
             },
         )
-
-    def _literal_path(self) -> str:
-        return glob.escape(str(self.path.absolute()))
 
 
 class FixedWidth(Source):
@@ -162,9 +184,15 @@ def reading(path: Path) -> Iterator[None]:
     except Refusal as refusal:
         raise refusal.within(path.name) from None
     except (OSError, UnicodeError, duckdb.Error, *_DAMAGE) as error:
-        # DuckDB goes on to quote the patient's row, and to suggest settings of its own.
-        lines = str(getattr(error, "strerror", None) or error).split("Possible ")[0].splitlines()
-        cause = " ".join(line for line in lines[:3] if line and "Original Line" not in line)
+        # After its first line, DuckDB's message quotes patients' rows.
+        cause = str(getattr(error, "strerror", None) or error).partition("\n")[0]
+        if line := re.search(r"CSV Error on Line: (\d+)", cause):
+            cause = (
+                f"line {line[1]} does not fit the others. Look for a stray separator or quotation "
+                "mark, a character that is not UTF-8, or a file cut short"
+            )
+        elif "state machine" in cause:
+            cause = "it has a stray quotation mark, or lines that end in different ways"
         raise Refusal(f"Cannot read {path}: {cause.rstrip('. ')}.") from None
 
 
@@ -181,8 +209,12 @@ def open_source(path: Path, layouts: Sequence[Path] = ()) -> Source:
         return _delimited(path)
 
 
+def _opened(path: Path) -> Any:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
 def _delimited(path: Path) -> Source:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+    with _opened(path) as stream:
         opening = stream.read(1 << 20)
     wide = opening.startswith(b"\xff\xfe")
     text = opening.decode("utf-16" if wide else "utf-8-sig", errors="replace")
@@ -195,7 +227,7 @@ def _delimited(path: Path) -> Source:
         raise Refusal("The file has a quotation mark that is never closed.") from None
     rows = _split(lines, separator)
     position = header_position(rows)
-    return Source(
+    return Delimited(
         path,
         [name_key(name) for name in rows[position]],
         _lines_before(lines, separator, position) + 2,

@@ -212,7 +212,7 @@ def test_bad_files_are_refused_and_nothing_is_left(tmp_path):
     pd.DataFrame([stay(1), stay(2, LOS="long")]).to_csv(export)
     refused(r"'long' \(row 3\)", export)
     export.write_text(pd.DataFrame([stay(n) for n in range(99)]).to_csv() + "99,50,3\n")
-    refused("Line: 101", export)
+    refused("line 101", export)
 
 
 def test_an_output_is_never_replaced_or_half_written(tmp_path, monkeypatch):
