@@ -20,6 +20,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.regression
+	$(BIN)/python -m benchmarks.screening
 
 # These three rewrite committed files. ONLY limits them to some studies or data sets.
 headlines: $(READY)

@@ -19,7 +19,11 @@ parts:
       - file: book/methods
   - caption: Manual
     chapters:
+      - file: book/your-data
       - file: book/commands
       - file: book/mapping
+      - file: book/columns
       - file: book/privacy
+      - file: book/raw-extracts
+      - file: book/speed
       - file: book/contributing

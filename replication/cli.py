@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -44,6 +45,19 @@ Jobs = Annotated[
 ]
 
 
+def _use_cluster(address: str | None) -> None:
+    if address:
+        os.environ["REPLICATION_SCHEDULER"] = address
+
+
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", callback=_use_cluster, help="A Dask cluster. Patient data travels to it."
+    ),
+]
+
+
 @app.command()
 def build(
     profile: Profile = "quick",
@@ -52,6 +66,7 @@ def build(
     ] = None,
     out: OutFolder = Path("_build"),
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run every study on its synthetic cohort, and render the book."""
     from replication.runner.commands import build_book
@@ -75,6 +90,7 @@ def run(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run one study, and render its report."""
     from replication.runner.commands import run_study
@@ -134,6 +150,31 @@ def predict(
     from replication.runner.predicting import predict_file
 
     typer.echo(predict_file(folder, data, mapping, out))
+
+
+@app.command()
+def extract(
+    database: Annotated[str, typer.Argument(metavar="nis|nsqip|hcai")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    out: OutFile,
+    codes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own code lists (YAML).")
+    ] = None,
+    teaching: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="hcai: HCAI's financial file.")
+    ] = None,
+    from_discharge: Annotated[
+        bool, typer.Option("--from-discharge", help="hcai: count windows from discharge.")
+    ] = False,
+    follow_up_end: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="hcai: the last day of follow-up.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Turn a source database's files into a study's table, and show the cohort flow."""
+    from replication.runner.extracting import write_extract
+
+    typer.echo(write_extract(database, files, out, codes, teaching, from_discharge, follow_up_end))
 
 
 def main() -> None:

@@ -38,8 +38,8 @@ def read_delimited(content: bytes) -> pd.DataFrame:
     """Every cell as text, indexed by the row number that a spreadsheet would show."""
     text = decode(content)
     lines = io.StringIO(text[:4_000_000], newline="").readlines()[:OPENING_ROWS]
-    separator = _separator(lines)
-    opening = _split(lines, separator)
+    separator = find_separator(lines)
+    opening = split_lines(lines, separator)
     position = header_position(opening)
     header = opening[position]
     check_shape(text.count("\n") - position - 1, len(header))
@@ -57,7 +57,7 @@ def read_delimited(content: bytes) -> pd.DataFrame:
             pa.py_buffer(body),
             pa.csv.ReadOptions(
                 column_names=slots,
-                skip_rows=_lines_before(lines, separator, position),
+                skip_rows=lines_before(lines, separator, position),
                 use_threads=False,
                 block_size=1 << 24,
             ),
@@ -83,21 +83,21 @@ def read_delimited(content: bytes) -> pd.DataFrame:
     return cells
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
+def split_lines(lines: list[str], separator: str) -> list[list[str]]:
     return list(csv.reader(lines, delimiter=separator))
 
 
-def _lines_before(lines: list[str], separator: str, position: int) -> int:
+def lines_before(lines: list[str], separator: str, position: int) -> int:
     reader = csv.reader(lines, delimiter=separator)
     list(islice(reader, position))
     return reader.line_num
 
 
-def _separator(lines: list[str]) -> str:
+def find_separator(lines: list[str]) -> str:
     """The separator that gives the most rows the same width; a space only if no other will do."""
 
     def regularity(separator: str) -> tuple[int, int]:
-        widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
+        widths = Counter(len(row) for row in split_lines(lines, separator) if len(row) > 1)
         return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 
     best = max(",;\t|", key=regularity)

@@ -134,7 +134,7 @@ class Mapping(Section):
         return list(dict.fromkeys(name for name in named if name))
 
 
-class _TextLoader(yaml.BaseLoader):
+class TextLoader(yaml.BaseLoader):
     """Reads every value as text: YAML's own types would turn `No` into False and `0123` into 83."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -147,7 +147,7 @@ class _TextLoader(yaml.BaseLoader):
 
 def load_mapping(path: Path | str) -> Mapping:
     try:
-        content = yaml.load(decode(Path(path).read_bytes()), _TextLoader)
+        content = yaml.load(decode(Path(path).read_bytes()), TextLoader)
     except OSError as error:
         raise Refusal(f"Cannot read the mapping {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:

@@ -20,14 +20,14 @@ from replication.errors import Refusal
 from replication.extracts.delimited import OPENING_ROWS, header_position, read_delimited
 from replication.extracts.limits import MAX_BYTES, check_shape, check_size
 
-_STATISTICAL: dict[str, Callable[..., Any]] = {
+STATISTICAL: dict[str, Callable[..., Any]] = {
     ".sas7bdat": pyreadstat.read_sas7bdat,
     ".xpt": pyreadstat.read_xport,
     ".dta": pyreadstat.read_dta,
     ".sav": pyreadstat.read_sav,
 }
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_DAMAGE = (
+DAMAGE = (
     EOFError, csv.Error, lzma.LZMAError, zlib.error, zipfile.BadZipFile, pa.ArrowException,
     pyreadstat.ReadstatError, pyreadstat.PyreadstatError, python_calamine.CalamineError,
 )  # fmt: skip
@@ -41,13 +41,13 @@ def read_table(path: Path | str) -> pd.DataFrame:
         check_size(path.stat().st_size)
         if suffix in _WORKBOOKS:
             cells = _read_workbook(path)
-        elif suffix in _STATISTICAL:
-            cells = _read_statistical(path, _STATISTICAL[suffix])
+        elif suffix in STATISTICAL:
+            cells = _read_statistical(path, STATISTICAL[suffix])
         elif suffix == ".parquet":
             cells = _read_parquet(path)
         else:
             cells = read_delimited(_unpacked(path))
-    except (OSError, *_DAMAGE) as error:
+    except (OSError, *DAMAGE) as error:
         cause = getattr(error, "strerror", None) or error
         raise Refusal(f"Cannot read {path}: {cause}.") from None
     cells = _without_blank_rows(cells)

@@ -9,7 +9,7 @@ from replication.extracts.values import is_label, name_key
 
 NEAR_COPY = 0.7
 _MISSING_CODES = [-9, -99, -999, -9999, 999, 9999, 99999]
-_OLDEST = 125
+OLDEST = 125
 
 
 def leak(
@@ -79,7 +79,7 @@ def implausible(column: pd.Series) -> str | None:
     low, high = column[~coded].min(), column[~coded].max()
     suspect = coded & ((column < 3 * min(low, 0)) | (column > 3 * max(high, 0)))
     if name_key(str(column.name)) in ("age", "age_years"):
-        suspect |= (column < 0) | (column > _OLDEST)
+        suspect |= (column < 0) | (column > OLDEST)
     if not suspect.any():
         return None
     row = suspect.idxmax()

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, RootModel, ValidationError
 
 from replication.errors import Refusal
 from replication.extracts.delimited import decode
-from replication.extracts.mapping import Section, _TextLoader
+from replication.extracts.mapping import Section, TextLoader
 from replication.paths import DATA
 
 Lists = TypeVar("Lists", bound=Section)
@@ -58,7 +58,7 @@ def load_lists(model: type[Lists], names: list[str], own: Path | None) -> Lists:
     content: dict[str, Any] = {}
     for path in [*(DATA / "codes" / f"{name}.yml" for name in names), *filter(None, [own])]:
         try:
-            keys = yaml.load(decode(path.read_bytes()), _TextLoader)
+            keys = yaml.load(decode(path.read_bytes()), TextLoader)
         except (OSError, yaml.YAMLError) as error:
             cause = getattr(error, "strerror", error)
             raise Refusal(f"Cannot read the code lists in {path}: {cause}.") from None

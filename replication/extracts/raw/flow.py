@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from replication.extracts.cohort import apply_exclusions
-from replication.extracts.screening import _OLDEST
+from replication.extracts.screening import OLDEST
 
 ADULT = 18
 
@@ -43,4 +43,4 @@ class Flow:
 
 
 def not_adult(age: pd.Series) -> dict[str, pd.Series]:
-    return {"Age missing or impossible": ~(age <= _OLDEST), f"Under {ADULT}": age < ADULT}
+    return {"Age missing or impossible": ~(age <= OLDEST), f"Under {ADULT}": age < ADULT}

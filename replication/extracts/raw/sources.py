@@ -24,13 +24,13 @@ import pyarrow.parquet
 from replication.errors import Refusal, suggestion
 from replication.extracts.delimited import (
     OPENING_ROWS,
-    _lines_before,
-    _separator,
-    _split,
+    find_separator,
     header_position,
+    lines_before,
+    split_lines,
 )
 from replication.extracts.raw.layout import Layout, find_layout
-from replication.extracts.reading import _DAMAGE, _STATISTICAL, as_text
+from replication.extracts.reading import DAMAGE, STATISTICAL, as_text
 from replication.extracts.values import name_key
 
 CHUNK_ROWS = 200_000
@@ -151,7 +151,7 @@ class Statistical(Source):
     """SAS, Stata and SPSS. Values stay as codes, whatever labels the file gives them."""
 
     def __init__(self, path: Path) -> None:
-        self._read = _STATISTICAL[path.suffix.lower()]
+        self._read = STATISTICAL[path.suffix.lower()]
         self._spellings = self._read(path, metadataonly=True)[1].column_names
         super().__init__(path, [name_key(name) for name in self._spellings])
 
@@ -183,7 +183,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise refusal.within(path.name) from None
-    except (OSError, UnicodeError, duckdb.Error, *_DAMAGE) as error:
+    except (OSError, UnicodeError, duckdb.Error, *DAMAGE) as error:
         # After its first line, DuckDB's message quotes patients' rows.
         cause = str(getattr(error, "strerror", None) or error).partition("\n")[0]
         if line := re.search(r"CSV Error on Line: (\d+)", cause):
@@ -200,7 +200,7 @@ def open_source(path: Path, layouts: Sequence[Path] = ()) -> Source:
     suffix = path.suffix.lower()
     with reading(path):
         path.stat()
-        if suffix in _STATISTICAL:
+        if suffix in STATISTICAL:
             return Statistical(path)
         if suffix == ".parquet":
             return Parquet(path, [name_key(n) for n in pyarrow.parquet.read_schema(path).names])
@@ -222,15 +222,15 @@ def _delimited(path: Path) -> Source:
         raise Refusal("This is not text. Unpack it if it is an archive, or save it as CSV.")
     lines = io.StringIO(text, newline="").readlines()[:OPENING_ROWS]
     try:
-        separator = _separator(lines)
+        separator = find_separator(lines)
     except csv.Error:
         raise Refusal("The file has a quotation mark that is never closed.") from None
-    rows = _split(lines, separator)
+    rows = split_lines(lines, separator)
     position = header_position(rows)
     return Delimited(
         path,
         [name_key(name) for name in rows[position]],
-        _lines_before(lines, separator, position) + 2,
+        lines_before(lines, separator, position) + 2,
         separator,
         "utf-16" if wide else "utf-8",
     )
