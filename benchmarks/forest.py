@@ -2,6 +2,7 @@
 
 import tracemalloc
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from replication.models.concordance import concordance
 
 # randomForestSRC averages Kaplan-Meier leaves too, so the area under its curve is its expected days.
 PEER = """
-library(randomForestSRC)
+suppressMessages(library(randomForestSRC))
 before <- sum(gc(reset = TRUE)[, 2])
 seconds <- cpu({{
   fit <- rfsrc(Surv(days, event) ~ ., train, ntree = 100, mtry = {candidates}, nodesize = 3,
@@ -46,16 +47,13 @@ def ours(train: pd.DataFrame, test: pd.DataFrame, candidates: int) -> np.ndarray
 
 
 def main() -> None:
-    test = stays(924, seed=1)
+    test = stays(924, seed=100)
     ours(test, test, 9)  # Compiles, or loads the compiled code.
     rows = []
-    for n, candidates, censored in [
-        (3700, 9, False),
-        (3700, 40, False),
-        (3700, 9, True),
-        (37_000, 9, False),
-    ]:
-        train = stays(n, 0, censored)
+    designs = [(3700, 9, False), (3700, 40, False), (3700, 9, True), (37_000, 9, False)]
+    # One forest's accuracy is noisy, so each figure is a mean over three training sets.
+    for (n, candidates, censored), seed in product(designs, range(3)):
+        train = stays(n, seed, censored)
         job = partial(ours, train, test, candidates)
         seconds, days = timed(job)
         tracemalloc.start()
@@ -90,7 +88,7 @@ def main() -> None:
                 )
             )
     columns = ["rows", "candidates", "censored", "forest", "seconds", "ratio", "MB", "R²", "C"]
-    print(pd.DataFrame(rows, columns=columns).round(3).to_string(index=False))
+    print(pd.DataFrame(rows, columns=columns).groupby(columns[:4], sort=False).mean().round(3))
 
 
 if __name__ == "__main__":

@@ -76,8 +76,9 @@ def result_rows(rows: Iterable[tuple[str, str, Estimate, int]]) -> pd.DataFrame:
 
 
 def within_sites(predictions: pd.DataFrame, site: pd.Series, n_groups: int = 20) -> pd.DataFrame:
-    """A row for the results table: AUROC over the pairs of patients who share a hospital and a fold.
+    """A row for the results table: AUROC among patients who share a hospital and a fold.
 
+    Hospitals count by their patients: by their pairs, the largest would decide it alone.
     Its interval is by the jackknife, leaving out each of `n_groups` groups of patients.
     """
     y, risk, patient = (predictions[name].to_numpy() for name in ("y", "prediction", "patient"))
@@ -94,8 +95,16 @@ def within_sites(predictions: pd.DataFrame, site: pd.Series, n_groups: int = 20)
             stats.rankdata(lifted[rows]) - (sizes.cumsum() - sizes)[own],
             np.bincount(own, y[rows]),
         )
-        pairs = events @ (sizes - events)
-        return (ranks @ y[rows] - events @ (events + 1) / 2) / pairs if pairs else np.nan
+        wins, pairs = (
+            np.bincount(own, ranks * y[rows]) - events * (events + 1) / 2,
+            events * (sizes - events),
+        )
+        scored = pairs > 0
+        return (
+            np.average(wins[scored] / pairs[scored], weights=sizes[scored])
+            if scored.any()
+            else np.nan
+        )
 
     known, group = hospital >= 0, deal_folds(n_groups, patient, y)
     partial = np.array([area(known & (group != number)) for number in range(n_groups)])

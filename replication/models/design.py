@@ -110,12 +110,16 @@ class Design(TransformerMixin, BaseEstimator):
 
     def _label_term(self, column: pd.Series, y: ArrayLike | None, rng: np.random.Generator) -> Term:
         name, levels = str(column.name), levels_seen(column)
-        commonest = int(np.bincount(level_positions(column, levels)).argmax())
+        counts = np.bincount(level_positions(column, levels))
+        commonest = int(counts.argmax())
         match self.labels:
             case "one-hot":
-                return IndicatorTerm(name, levels)
+                # A new level gets the effect of the average patient's, not of the average level.
+                return IndicatorTerm(name, levels, (counts / counts.sum()).tolist())
             case "reference":
-                return IndicatorTerm(name, levels[:commonest] + levels[commonest + 1 :])
+                return IndicatorTerm(
+                    name, levels[:commonest] + levels[commonest + 1 :], [0.0] * (len(levels) - 1)
+                )
             case "outcome":
                 return _outcome_term(column, np.asarray(y, float))
             case "listed" | "random":

@@ -35,20 +35,22 @@ class NumberTerm:
 
 @dataclass(frozen=True)
 class IndicatorTerm:
-    """One column for each of `levels`, where None is missing. Any other level is all zeros."""
+    """One column for each of `levels`, where None is missing. Any other level is `unseen`."""
 
     name: str
     levels: list[str | None]
+    unseen: list[float]
 
     @property
     def columns(self) -> list[str]:
         return [f"{self.name} = {'missing' if level is None else level}" for level in self.levels]
 
-    def encode(self, column: pd.Series) -> sparse.coo_matrix:
+    def encode(self, column: pd.Series) -> sparse.csr_matrix:
         position = level_positions(column, self.levels)
-        rows = np.flatnonzero(position >= 0)
-        shape = (len(column), len(self.levels))
-        return sparse.coo_matrix((np.ones(len(rows)), (rows, position[rows])), shape)
+        rows = sparse.vstack(
+            [sparse.identity(len(self.levels)), sparse.csr_matrix([self.unseen])], "csr"
+        )
+        return rows[position]
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def hospitals(subject: Subject) -> page.Html:
     splits = leave_sites_out(chapter.cohort, chapter.settings.seed)
     if site is None or not splits:
         return page.prose(
-            "Hospitals are not left out in turn: that needs a `site`, and enough patients elsewhere."
+            "Hospitals are not left out in turn: that needs a mapped site, and enough patients elsewhere."
         )
     unseen = validate({subject.name: subject.model}, chapter.cohort, splits).predictions
     rows = [chapter.record(subject.assess(unseen), "recommended", "site")]
@@ -153,7 +153,7 @@ def time(subject: Subject) -> page.Html:
     chapter, splits = subject.chapter, forward_in_time(subject.chapter.cohort)
     if not splits:
         return page.prose(
-            "There is no validation forward in time: that needs a `date`, and enough earlier patients."
+            "There is no validation forward in time: that needs a mapped date, and enough earlier patients."
         )
     later = validate({subject.name: subject.model}, chapter.cohort, splits).predictions
     if later["y"].nunique() < 2:
@@ -168,7 +168,7 @@ def time(subject: Subject) -> page.Html:
 def subgroups(subject: Subject, columns: pd.DataFrame, **keys: Any) -> page.Html:
     chapter, predictions = subject.chapter, subject.predictions
     if columns.empty:
-        return page.prose("No `subgroups` are mapped.")
+        return page.prose("No subgroups are mapped.")
     frames, reasons = [], []
     for name, column in columns.items():
         patient = predictions["patient"].reset_index(drop=True)

@@ -1,11 +1,10 @@
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.freeze import regression_tables
@@ -63,13 +62,11 @@ def test_net_benefit_by_its_definition(predictions):
 def test_auroc_within_hospitals_counts_their_pairs_alone(predictions):
     few = predictions.head(200)
     site = pd.Series(np.digitize(few["prediction"], [0.2, 0.35]))
-    by_fold = []
-    for _, fold in few.groupby("fold"):
-        pairs = product(fold.index[fold["y"] == 1], fold.index[fold["y"] == 0])
-        by_fold += [
-            few["prediction"][a] > few["prediction"][b] for a, b in pairs if site[a] == site[b]
-        ]
-    assert within_sites(few, site)["value"].item() == pytest.approx(np.mean(by_fold))
+    parts = [part for _, part in few.groupby([few["fold"], site])]
+    areas = [roc_auc_score(part["y"], part["prediction"]) for part in parts]
+    assert within_sites(few, site)["value"].item() == pytest.approx(
+        np.average(areas, weights=list(map(len, parts)))
+    )
 
 
 def test_recalibration_mends_what_it_is_allowed_to(predictions):

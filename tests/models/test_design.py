@@ -34,7 +34,7 @@ def test_missing_values_and_unseen_levels():
     test = pd.DataFrame({"x": [np.nan, 5], "level": ["new", None]})
     design = Design(scale=False).fit(train)
     assert design.variables_ == ["x", "x", "level", "level", "level"]
-    assert design.transform(test).tolist() == [[2, 1, 0, 0, 0], [5, 0, 0, 0, 1]]
+    assert design.transform(test).tolist() == [[2, 1, 0.5, 0.25, 0.25], [5, 0, 0, 0, 1]]
 
 
 def test_a_sparse_design_holds_the_same_numbers(patients, cohort_of):

@@ -72,5 +72,5 @@ def losses(
         )
         change = page.interval(loss.difference, signed=True)
         sentences.append(f"Without {names}{also}, RMSLE changes by {change}: {loss.verdict}.")
-    unasked = "To try without some predictors, name them in `complications` and `sensitive`."
+    unasked = "To try without some predictors, name them in “complications” or “sensitive”."
     return page.prose(*sentences or [unasked])

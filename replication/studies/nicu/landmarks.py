@@ -112,7 +112,7 @@ class Plan:
             * adapted,
             f"The file stops in mid-stay, so its last {self.follow_up} days are not scored."
             * bool(self.follow_up),
-            "No `date` is mapped. So the file's order stands in for the order of admission, a random "
+            "No date is mapped. So the file's order stands in for the order of admission, a random "
             "fifth of the patients replaces the cut in time, and there is no census."
             * (not self.dated),
         )
