@@ -14,7 +14,7 @@ from replication.extracts.notes import Note
 from replication.extracts.outcomes import Target, counted_as_no, read_outcome
 from replication.extracts.patients import find_patients
 from replication.extracts.table import Table
-from replication.extracts.values import Kind, as_labels, is_label, name_key, respelt
+from replication.extracts.values import Habit, as_labels, is_label, name_key, respelt
 
 MIN_EVENTS = 25
 MIN_PATIENTS = 100
@@ -37,7 +37,7 @@ class Cohort:
     site_key: dict[str, str] = field(default_factory=dict)
     identifiers: pd.Series | None = None
     mapping: Mapping | None = None
-    kinds: dict[str, Kind] = field(default_factory=dict)
+    habits: dict[str, Habit] = field(default_factory=dict)
     unit: str = "Rows"
 
     def __len__(self) -> int:
@@ -79,7 +79,7 @@ def build_cohort(
     """
     if daily := [key for key in ("stay", "day", "ending", "events") if getattr(mapping, key)]:
         raise Refusal(f"Only a study of stays day by day takes `{daily[0]}` in its mapping.")
-    table = Table(cells, mapping, {} if like is None else like.kinds)
+    table = Table(cells, mapping, known={} if like is None else like.habits)
     extras = [name for name in extras if name in table]
     problems = Problems()
     with problems.gathered():
@@ -107,7 +107,7 @@ def build_cohort(
     problems += too_few(outcomes, cohort.patient, target)
     problems += screen(table, columns[list(dict.fromkeys(mapping.predictors))], outcomes)
     problems += implausible_values(mapping, columns[stays])
-    problems += other_names_for_sites(cohort)
+    problems += site_problems(cohort)
     if len(cohort) and cohort.X.empty:
         problems.append("Every predictor is constant or empty. Map others.")
     problems.refuse_if_any()
@@ -157,7 +157,7 @@ def assemble(
         notes=notes + remarks,
         site_key=site_key,
         mapping=mapping,
-        kinds=table.reader.kinds,
+        habits=table.reader.habits,
         identifiers=columns.get(mapping.patient),
     )
 
@@ -207,7 +207,11 @@ def screen(table: Table, predictors: pd.DataFrame, outcomes: pd.DataFrame) -> li
     return problems
 
 
-def other_names_for_sites(cohort: Cohort) -> list[str]:
+def site_problems(cohort: Cohort) -> list[str]:
+    if cohort.site is not None and cohort.site.nunique() > max(20, len(cohort) / 4):
+        return [
+            f"The site, {cohort.site.name!r}, has so many values that it looks like a patient's number."
+        ]
     shown = [*cohort.X.select_dtypes("category").items(), *cohort.subgroups.items()]
     return [
         f"Column {name!r} would name the hospitals in the report. Use the `site` column in its place."

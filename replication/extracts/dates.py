@@ -23,7 +23,7 @@ def parse_dates(text: pd.Series, name: str, date_format: str | None) -> pd.Serie
     local = text.str.replace(_ZONE, r"\1", regex=True)
     if date_format and "%" in date_format:
         dates = _by_pattern(local, date_format)
-    elif local.str.fullmatch(r"-?\d{1,5}(?:\.\d+)?").all():
+    elif len(local) and local.str.fullmatch(r"-?\d{1,5}(?:\.\d+)?").all():
         if date_format not in _EPOCHS:
             raise Refusal(
                 f"Column {name!r} holds numbers, not dates. If they count days, set "
@@ -37,7 +37,10 @@ def parse_dates(text: pd.Series, name: str, date_format: str | None) -> pd.Serie
             f"Column {name!r}, row {unread.index[0]}: {unread.iloc[0]!r} is not a date like the "
             "others. Correct it, list it under `missing`, or set `date_format`."
         )
-    return dates.astype("datetime64[us]")
+    dates = dates.astype("datetime64[us]")
+    # A year of two digits is the latest that is not ahead of us.
+    ahead = ~text.str.contains(r"\d{4}") & (dates > pd.Timestamp.now() + pd.DateOffset(years=1))
+    return dates.mask(ahead, dates - pd.DateOffset(years=100))
 
 
 def _by_pattern(text: pd.Series, pattern: str) -> pd.Series:
@@ -51,12 +54,12 @@ def _by_pattern(text: pd.Series, pattern: str) -> pd.Series:
 
 
 def _by_shape(text: pd.Series, name: str, date_format: str | None) -> pd.Series:
+    text = text.str.replace(r"^(\d\d[A-Za-z]{3}\d{2,4}):", r"\1 ", regex=True)
     year_last = text.str.match(_YEAR_LAST)
     if year_last.any():
         day_first = _is_day_first(text[year_last], name, date_format)
         # Rewritten year-first, because pandas swaps day and month where a date is impossible.
-        short_year = text.str.replace(r"^(\d+[-/.]\d+[-/.])([0-4]\d)\b", r"\g<1>20\2", regex=True)
-        full_year = short_year.str.replace(r"^(\d+[-/.]\d+[-/.])(\d\d)\b", r"\g<1>19\2", regex=True)
+        full_year = text.str.replace(r"^(\d+[-/.]\d+[-/.])(\d\d)\b", r"\g<1>20\2", regex=True)
         order = r"\3-\2-\1" if day_first else r"\3-\1-\2"
         text = text.mask(year_last, full_year.str.replace(_YEAR_LAST, order, regex=True))
     text = text.str.replace(_YEAR_FIRST, r"\1-\2-\3", regex=True)
@@ -66,15 +69,23 @@ def _by_shape(text: pd.Series, name: str, date_format: str | None) -> pd.Series:
     return dates.fillna(pd.to_datetime(text[worded], format="mixed", errors="coerce"))
 
 
-def _is_day_first(text: pd.Series, name: str, date_format: str | None) -> bool:
-    if date_format and date_format.lower() in _DAY_FIRST:
-        return _DAY_FIRST[date_format.lower()]
-    parts = text.str.extract(_YEAR_LAST).astype(int)
+def date_order(text: pd.Series) -> str | None:
+    """Whether the day or the month comes first, if the values settle it."""
+    parts = text.str.extract(_YEAR_LAST).astype(float)
     first, second = (parts[0] > 12).any(), (parts[1] > 12).any()
-    if first == second:
+    return None if first == second else "day-first" if first else "month-first"
+
+
+def _is_day_first(text: pd.Series, name: str, date_format: str | None) -> bool:
+    order = (
+        date_format.lower()
+        if date_format and date_format.lower() in _DAY_FIRST
+        else date_order(text)
+    )
+    if order is None:
         raise Refusal(
             f"Column {name!r} does not settle whether {text.iloc[0]!r} (row {text.index[0]}) has "
             "the day or the month first. Set `date_format: day-first` or "
             "`date_format: month-first` in the mapping."
         )
-    return bool(first)
+    return _DAY_FIRST[order]

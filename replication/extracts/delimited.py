@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -31,12 +32,17 @@ def header_position(opening: Sequence[Sequence[str]]) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in opening]
     if max(filled, default=0) < 2:
         raise Refusal("The file holds no table: it needs a header row and at least two columns.")
-    return next(row for row, count in enumerate(filled) if count > max(1, 0.7 * max(filled)))
+    position = next(row for row, count in enumerate(filled) if count > max(1, 0.7 * max(filled)))
+    # A row with numbers is data: the header is above it, and leaves some columns unnamed.
+    has_numbers = any(re.fullmatch(r"-?[\d.,]+", cell.strip()) for cell in opening[position][:2])
+    return position - bool(has_numbers and position and filled[position - 1] > 1)
 
 
 def read_delimited(content: bytes) -> pd.DataFrame:
     """Every cell as text, indexed by the row number that a spreadsheet would show."""
     text = decode(content)
+    if "\n " in text:
+        text = re.sub(r"(?m)^ +(?=\r?$)", "", text)
     lines = io.StringIO(text[:4_000_000], newline="").readlines()[:OPENING_ROWS]
     separator = find_separator(lines)
     opening = split_lines(lines, separator)
@@ -79,6 +85,7 @@ def read_delimited(content: bytes) -> pd.DataFrame:
         ) from None
     cells = table.to_pandas().iloc[1:].set_axis(header, axis="columns")
     cells.index += position + 1
+    cells.attrs["separator"] = separator
     _refuse_swallowed_rows(cells, separator)
     return cells
 

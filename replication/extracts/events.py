@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import Refusal
-from replication.extracts.mapping import Events, Mapping
+from replication.extracts.mapping import Events
 from replication.extracts.notes import Note
 from replication.extracts.reading import read_table
 from replication.extracts.table import Table
@@ -18,9 +18,16 @@ _ZERO_IF_NONE = {"sum", "count", "any"}
 
 
 def roll_up(
-    events: Events, mapping: Mapping, folder: Path, stays: pd.DataFrame, grid: pd.MultiIndex
+    events: Events, main: Table, folder: Path, stays: pd.DataFrame, grid: pd.MultiIndex
 ) -> tuple[pd.DataFrame, list[Note]]:
     """`stays` has each stay's `id`, `admitted` and `clock`. The result has a row for each day of `grid`."""
+    # A file to be scored has the training file's habits, and its patients may have no events yet.
+    mapping, scoring, prefix = main.mapping, bool(main.known), f"{events.file}/"
+    known = {
+        key.removeprefix(prefix): habit
+        for key, habit in main.known.items()
+        if key.startswith(prefix)
+    }
     kinds: dict[str, Kind] = {events.time: "number"} if events.time and events.unit else {}
     own: dict[str, object] = {
         "derive": events.derive,
@@ -29,9 +36,10 @@ def roll_up(
         "outcome": [],
     }
     table = Table(
-        read_table(folder / events.file),
+        read_table(folder / events.file, may_be_empty=scoring),
         mapping.model_copy(update=own),
         kinds | {events.stay: "identifier"},
+        known,
     )
     try:
         values, passes = table.frame(events.columns), table.passes_where()
@@ -39,7 +47,8 @@ def roll_up(
         time = _days_since_admission(table, events, stays.reindex(stay).set_axis(stay.index))
     except Refusal as refusal:
         raise refusal.within(events.file) from None
-    if stay.isna().all():
+    main.reader.habits |= {prefix + key: habit for key, habit in table.reader.habits.items()}
+    if stay.isna().all() and not scoring:
         raise Refusal(f"No {events.stay!r} in {events.file} is the {mapping.stay!r} of a stay.")
 
     # What happened before admission is known on day 0.

@@ -8,7 +8,9 @@ from pydantic import BaseModel
 
 from replication.extracts.cohort import Cohort, as_predictors, outside
 from replication.extracts.mapping import Mapping
-from replication.extracts.values import Kind, is_label, name_key, respelt
+from replication.extracts.screening import impossible
+from replication.extracts.table import Table
+from replication.extracts.values import Habit, is_label, name_key, respelt
 
 
 class Seen(BaseModel):
@@ -21,7 +23,7 @@ class Seen(BaseModel):
 
 class Layout(BaseModel):
     mapping: Mapping
-    kinds: dict[str, Kind]
+    habits: dict[str, Habit]
     seen: dict[str, Seen]
     site_key: dict[str, str]
 
@@ -35,16 +37,31 @@ class Layout(BaseModel):
         assert cohort.mapping is not None
         described = {name: seen(column) for name, column in predictors.items()}
         return cls(
-            mapping=cohort.mapping, kinds=cohort.kinds, seen=described, site_key=cohort.site_key
+            mapping=cohort.mapping, habits=cohort.habits, seen=described, site_key=cohort.site_key
         )
 
-    def conform(self, columns: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-        """The predictors as the model knows them, and what is odd about each row."""
-        X, odd = as_predictors(columns), {}
-        ranges = {name_key(name): limits for name, limits in self.mapping.ranges.items()}
+    def read(self, cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+        """A value outside the mapping's ranges is missing, as is whatever is derived from it."""
+        table, odd = Table(cells, self.mapping, known=self.habits), {}
+        used = set(map(name_key, self.seen)).union(*map(table.sources, self.seen))
+        for name in sorted(self.mapping.ranges, key=lambda name: len(table.sources(name))):
+            if name_key(name) in used:
+                odd[f"{name} out of range, read as missing"] = invalid = outside(
+                    table[name], self.mapping.ranges[name]
+                )
+                table.blank(name, invalid)
+        return self.conform(table.frame(self.seen), odd)
+
+    def conform(
+        self, columns: pd.DataFrame, odd: dict[str, pd.Series]
+    ) -> tuple[pd.DataFrame, pd.Series]:
+        """The predictors as the model knows them, and what is `odd` about each row, with more."""
+        X, ranged = as_predictors(columns), set(map(name_key, self.mapping.ranges))
         for name, seen in self.seen.items():
             if not seen.missing:
-                odd[f"{name} missing"] = X[name].isna()
+                odd[f"{name} missing"] = X[name].isna() & ~np.asarray(
+                    odd.get(f"{name} out of range, read as missing", False)
+                )
             if name_key(name) == name_key(self.mapping.site or ""):
                 named = respelt(X[name], self.site_key).astype("str")
                 X[name] = named.map(self.site_key).fillna("Another hospital").where(named.notna())
@@ -54,10 +71,11 @@ class Layout(BaseModel):
                     seen.levels
                 )
             elif seen.limits is not None:
-                odd[f"{name} out of range, read as missing"] = invalid = outside(
-                    X[name], ranges.get(name_key(name), (None, None))
-                )
-                X[name] = X[name].mask(invalid)
+                if name_key(name) not in ranged:
+                    odd[f"{name} impossible, read as missing"] = invalid = impossible(
+                        X[name], *seen.limits
+                    )
+                    X[name] = X[name].mask(invalid)
                 odd[f"{name} outside the range of training"] = outside(X[name], seen.limits)
         flags = np.full(len(X), "", object)
         for text, rows in odd.items():

@@ -18,7 +18,8 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code|no|number)?"
+CHOOSE = "CHOOSE"
+SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code)?"
 Names = Annotated[list[str], BeforeValidator(_listed)]
 Bound = Annotated[float | None, BeforeValidator(lambda v: None if v in ("", "null", "~") else v)]
 
@@ -145,17 +146,19 @@ class TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def load_mapping(path: Path | str) -> Mapping:
+def load_mapping(path: Path | str, defaults: Mapping | None = None) -> Mapping:
     try:
         content = yaml.load(decode(Path(path).read_bytes()), TextLoader)
     except OSError as error:
         raise Refusal(f"Cannot read the mapping {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:
         raise Refusal(f"The mapping is not valid YAML: {error}") from None
+    if re.search(rf"'{CHOOSE}'", repr(content)):
+        raise Refusal(f"The mapping is still a draft: replace each {CHOOSE} in it.")
     if not isinstance(content, dict):
         raise Refusal("The mapping must hold keys such as `outcome:` and `predictors:`.")
     try:
-        return Mapping.model_validate(content)
+        return Mapping.model_validate((defaults.model_dump() if defaults else {}) | content)
     except ValidationError as error:
         raise Refusal(*map(_explain, error.errors())) from None
 

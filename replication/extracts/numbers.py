@@ -6,6 +6,7 @@ import pandas as pd
 from replication.errors import Refusal
 
 _BOUND = r"^(?:[<>]=?|[≤≥])\s*|\s*\+$"
+_UNIT = r"^[$€£] ?|(?<=\d) ?(?:[%€$£]|kg|g|lbs?|cm|mmHg|ml|days?|years?|yrs?)$"
 _THOUSANDS = {".": ",", ",": "."}
 
 
@@ -24,13 +25,15 @@ def without_bounds(text: pd.Series) -> pd.Series:
 
 
 def without_units(text: pd.Series) -> pd.Series:
-    """Drops a sign or unit, such as `%` or `kg`, if it is the column's only one."""
-    unit = r"^[$€£] ?|(?<=\d) ?(?:[%€$£]|kg|g|lbs?|cm|mmHg|ml|days?|years?|yrs?)$"
-    marked = text[text.str.contains(r"[%€$£a-z]")]
-    if marked.empty:
-        return text
-    units = marked.str.extract(f"({unit})")[0].dropna().str.strip().str.rstrip("s")
-    return text.str.replace(unit, "", regex=True) if units.nunique() == 1 else text
+    return text.str.replace(_UNIT, "", regex=True) if text.str.contains("[%€$£a-z]").any() else text
+
+
+def only_unit(text: pd.Series) -> str | None:
+    """The sign or unit, such as `%` or `kg`, that every value has. Beside 45%, 0.5 is ambiguous."""
+    if text.empty or not text.str.contains("[%€$£a-z]").all():
+        return None
+    units = text.str.extract(f"({_UNIT})")[0].str.strip().str.rstrip("s")
+    return units.iloc[0] if units.notna().all() and units.nunique() == 1 else None
 
 
 def on_their_side(text: pd.Series, values: pd.Series, threshold: float, name: str) -> pd.Series:

@@ -33,7 +33,7 @@ DAMAGE = (
 )  # fmt: skip
 
 
-def read_table(path: Path | str) -> pd.DataFrame:
+def read_table(path: Path | str, may_be_empty: bool = False) -> pd.DataFrame:
     """Cells as text, so that one set of rules types every format. The index holds row numbers."""
     path = Path(path)
     suffix = path.suffix.lower()
@@ -51,8 +51,13 @@ def read_table(path: Path | str) -> pd.DataFrame:
         cause = getattr(error, "strerror", None) or error
         raise Refusal(f"Cannot read {path}: {cause}.") from None
     cells = _without_blank_rows(cells)
-    if cells.empty:
-        raise Refusal("The file has a header but no rows.")
+    if cells.empty and not may_be_empty:
+        raise Refusal(f"{path.name} has a header but no rows.")
+    suspects = cells[cells.iloc[:, -1] == cells.columns[-1]]
+    if (repeats := suspects.index[(suspects == cells.columns).all(axis="columns")]).size:
+        raise Refusal(
+            f"Row {repeats[0]} repeats the header, as where files were joined. Remove it."
+        )
     return cells
 
 
@@ -62,6 +67,14 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     def text(column: pd.Series) -> pd.Series:
         if column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype):
             return column.astype("str").fillna("")
+        if pd.api.types.is_timedelta64_dtype(column):
+            column = column / pd.Timedelta(days=1)
+        if (
+            column.dtype == float
+            and ((column % 1 == 0) & (column.abs() < 2**53) | column.isna()).all()
+        ):
+            # Or a long record number would be written with an exponent.
+            column = column.astype("Int64")
         return pa.array(column).cast(pa.string()).fill_null("").to_pandas().set_axis(column.index)
 
     cells = pd.concat([text(column) for _, column in frame.items()], axis="columns")
@@ -96,11 +109,14 @@ def _read_workbook(path: Path) -> pd.DataFrame:
     sheets = [
         workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
     ]
-    tables = [sheet for sheet in sheets if sheet.height > OPENING_ROWS and sheet.width > 1]
+    sheet = max(sheets, key=lambda sheet: sheet.height * (sheet.width > 1))
+    # A short sheet as wide as the largest is no page of notes, but another table.
+    tables = [
+        s for s in sheets if s.width > 1 and (s.height > OPENING_ROWS or s.width == sheet.width)
+    ]
     if len(tables) > 1:
         names = " and ".join(repr(sheet.name) for sheet in tables)
         raise Refusal(f"The sheets {names} each hold a table. Save the one to use on its own.")
-    sheet = max(sheets, key=lambda sheet: sheet.height * (sheet.width > 1))
     check_shape(sheet.height - 1, sheet.width)
     rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     position = header_position(rows[:OPENING_ROWS])

@@ -35,12 +35,20 @@ def is_identifier(column: pd.Series) -> bool:
     if len(present) < 50:
         return False
     distinct = present.nunique() / len(present)
+    if (
+        not is_label(column)
+        and distinct > 0.3
+        and present.min() >= 100_000
+        and (present % 1 == 0).all()
+    ):
+        # Record numbers repeat when patients do. No measurement is so long and so exact.
+        return bool((present % 10 != 0).mean() > 0.5)
     return distinct > 0.5 if is_label(column) else distinct > 0.98 and (present % 1 == 0).all()
 
 
 def names_sites(column: pd.Series, site: pd.Series | None) -> bool:
     """Whether another column tells the hospitals apart, as their names would."""
-    if site is None or column.name == site.name or site.nunique() < 3:
+    if site is None or column.name == site.name or site.nunique() < 3 - is_label(column):
         return False
     return (
         column.nunique() >= 0.8 * site.nunique()
@@ -70,16 +78,23 @@ def unusable(column: pd.Series) -> str | None:
     return None
 
 
+def impossible(column: pd.Series, low: float, high: float) -> pd.Series:
+    """Codes for "missing" far outside the ordinary values, and ages that nobody has."""
+    suspect = column.isin(_MISSING_CODES) & (
+        (column < 3 * min(low, 0)) | (column > 3 * max(high, 0))
+    )
+    if name_key(str(column.name)) in ("age", "age_years"):
+        suspect |= (column < 0) | (column > OLDEST)
+    return suspect
+
+
 def implausible(column: pd.Series) -> str | None:
     """A value that no patient can have, or that looks like a code for "missing", with its row."""
     if is_label(column):
         return None
     column = column.astype(float)
-    coded = column.isin(_MISSING_CODES)
-    low, high = column[~coded].min(), column[~coded].max()
-    suspect = coded & ((column < 3 * min(low, 0)) | (column > 3 * max(high, 0)))
-    if name_key(str(column.name)) in ("age", "age_years"):
-        suspect |= (column < 0) | (column > OLDEST)
+    ordinary = column[~column.isin(_MISSING_CODES)]
+    suspect = impossible(column, ordinary.min(), ordinary.max())
     if not suspect.any():
         return None
     row = suspect.idxmax()

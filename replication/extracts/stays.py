@@ -15,8 +15,8 @@ from replication.extracts.cohort import (
     as_predictors,
     assemble,
     implausible_values,
-    other_names_for_sites,
     outside,
+    site_problems,
     too_few,
 )
 from replication.extracts.events import roll_up
@@ -25,7 +25,7 @@ from replication.extracts.mapping import Ending, Mapping
 from replication.extracts.notes import Note
 from replication.extracts.outcomes import is_among
 from replication.extracts.table import Table
-from replication.extracts.values import Kind, name_key
+from replication.extracts.values import Habit, Kind, is_label, name_key
 
 NOT_YET, HOME, OTHERWISE = 0, 1, 2
 LENGTH = "length of stay"
@@ -51,7 +51,7 @@ def build_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
         )
     if stays.days.empty:
         problems.append("Every predictor is constant or empty. Map others.")
-    problems += other_names_for_sites(stays)
+    problems += site_problems(stays)
     problems += _leaks(Table(cells, mapping), stays)
     problems.refuse_if_any()
     return stays
@@ -102,31 +102,42 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
 
 
 def days_to_score(
-    cells: pd.DataFrame, mapping: Mapping, kinds: dict[str, Kind], folder: Path
+    cells: pd.DataFrame, mapping: Mapping, habits: dict[str, Habit], folder: Path
 ) -> tuple[pd.MultiIndex, pd.DataFrame, pd.DataFrame]:
     """Each row's stay and day, the stays, and their days. Without an ending, all are in the unit."""
-    table = Table(cells, mapping, kinds)
+    table = Table(cells, mapping)
     ending = mapping.ending if mapping.ending and mapping.ending.column in table else None
-    date = mapping.date if mapping.date and mapping.date in table else None
+    date = mapping.date if mapping.date and (mapping.events or mapping.date in table) else None
     # A table of stays has no other way to say how long each has lasted so far.
     outcome = [] if mapping.day else mapping.outcome
     table = Table(
         cells,
         mapping.model_copy(update={"ending": ending, "date": date, "outcome": outcome}),
-        kinds,
+        known=habits,
     )
     rows = _rows(table, str(mapping.stay))
     stays = _stay_facts(table, rows)
     stays["ending"] = stays["ending"].fillna(NOT_YET) if ending else NOT_YET
     rows["day"] = rows["day"] if mapping.day else stays[LENGTH]
     places = pd.MultiIndex.from_frame(rows.loc[cells.index, ["stay", "day"]])
+    stays["new_ending"] = False
+    stays["first_day"] = rows.groupby("stay")["day"].min() if mapping.day else 0
+    if ending:
+        last = table[ending.column].loc[rows.index].groupby(rows["stay"]).last()
+        listed = [*habits[name_key(ending.column)].levels, *ending.home, *ending.not_yet]
+        stays["new_ending"] = (
+            last.notna()
+            & (stays["ending"] == OTHERWISE)
+            & is_label(last)
+            & ~is_among(last, listed, must_occur=False)
+        )
     stays = stays[stays[LENGTH] >= 0]
+    if stays.empty:
+        raise Refusal("No stay has a length of 0 days or more, so there is nothing to score.")
     return (
         places,
         stays,
-        _days(
-            table, rows.assign(day=rows["day"] if mapping.day else 0), stays, folder, strict=False
-        )[0],
+        _days(table, rows.assign(day=rows["day"] if mapping.day else 0), stays, folder)[0],
     )
 
 
@@ -143,7 +154,7 @@ def _rows(table: Table, stay: str) -> pd.DataFrame:
     if (repeated := rows.duplicated()).any():
         fix = "Keep one row for each day." if day_column else "If rows are days, map the `day`."
         raise Refusal(f"Row {repeated.idxmax()} repeats an earlier row's stay. {fix}")
-    if rows["day"].min() > 0:
+    if rows["day"].min() > 0 and not table.known:
         raise Refusal(f"{day_column!r} never is 0. Count from day 0, with `derive` if need be.")
     rows = rows.sort_values("day", kind="stable").astype({"day": int})
     return rows.assign(stay=rows.index.to_series().groupby(rows["id"]).transform("first"))
@@ -157,7 +168,7 @@ def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     if mapping.date:
         # Days turn at midnight, so the time of admission counts towards a length in fractions.
         admitted = table[mapping.date][stays.index]
-        stays["clock"] = (admitted - admitted.dt.normalize()) / pd.Timedelta(days=1)
+        stays["clock"] = ((admitted - admitted.dt.normalize()) / pd.Timedelta(days=1)).fillna(0)
     if mapping.ending:
         stays["ending"] = _endings(
             table[mapping.ending.column].loc[rows.index].groupby(rows["stay"]).last(),
@@ -172,7 +183,7 @@ def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
             )
         Problems(implausible_values(mapping, table.frame([outcome.column]))).refuse_if_any()
         fractional = (given.first() % 1 > 0).any()
-        stays[LENGTH] = np.floor(given.first() + fractional * stays["clock"].fillna(0)).mask(
+        stays[LENGTH] = np.floor(given.first() + fractional * stays["clock"]).mask(
             given.first() < 0, -1
         )
         if mapping.day:
@@ -213,7 +224,7 @@ def _endings(column: pd.Series, ending: Ending) -> pd.Series:
 
 
 def _days(
-    table: Table, rows: pd.DataFrame, stays: pd.DataFrame, folder: Path, strict: bool = True
+    table: Table, rows: pd.DataFrame, stays: pd.DataFrame, folder: Path
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The predictors on every day. A value that is missing is the last one known."""
     mapping, counts = table.mapping, stays[LENGTH].to_numpy(int) + 1
@@ -227,13 +238,13 @@ def _days(
     inputs = {source for name in late for source in table.sources(name)} - rolled - derived
 
     own = table.frame([*(name for name in mapping.predictors if name not in late), *sorted(inputs)])
-    Problems(implausible_values(mapping, own) if strict else []).refuse_if_any()
+    Problems([] if table.known else implausible_values(mapping, own)).refuse_if_any()
     own = own.set_axis(pd.MultiIndex.from_frame(rows.loc[own.index, ["stay", "day"]]))
     beyond = (own.index.get_level_values("stay").isin(stays.index) & ~own.index.isin(grid)).sum()
     notes = [Note("Rows after their stay's last day, left out", int(beyond))] if beyond else []
     parts = [own.reindex(grid)]
     for events in mapping.events:
-        columns, remarks = roll_up(events, mapping, folder, stays, grid)
+        columns, remarks = roll_up(events, table, folder, stays, grid)
         parts.append(columns)
         notes += remarks
     days = pd.concat(parts, axis="columns")

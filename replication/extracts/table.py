@@ -9,19 +9,21 @@ from replication.errors import Problems, Refusal, suggestion
 from replication.extracts.expressions import Expression, parse_expression
 from replication.extracts.mapping import Mapping
 from replication.extracts.numbers import decimal_marks
-from replication.extracts.values import ColumnReader, Kind, as_labels, name_key
+from replication.extracts.values import ColumnReader, Habit, Kind, as_labels, name_key
 
 
 @dataclass
 class Table:
     """The columns of one file, each typed or derived when it is first asked for.
 
-    `kinds` overrules what a column looks like. `typed` holds columns that need no reading.
+    `kinds` overrules what a column looks like. `known` holds the habits of the training file, and
+    `typed` columns that need no reading.
     """
 
     cells: pd.DataFrame
     mapping: Mapping
     kinds: dict[str, Kind] = field(default_factory=dict)
+    known: dict[str, Habit] = field(default_factory=dict)
     typed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __post_init__(self) -> None:
@@ -42,6 +44,7 @@ class Table:
             mapping.date_format or self.cells.attrs.get("date_format"),
             {mapping.decimal} if mapping.decimal else self._decimal_marks(),
             {name_key(o.column): o.above for o in mapping.outcome if o.above is not None},
+            self.known,
         )
 
     def __contains__(self, name: str) -> bool:
@@ -60,6 +63,10 @@ class Table:
                 columns[name] = self[name]
         problems.refuse_if_any()
         return pd.DataFrame(columns, self.cells.index)
+
+    def blank(self, name: str, rows: pd.Series) -> None:
+        """Makes these values missing, also for whatever is derived from them afterwards."""
+        self._columns[name_key(name)] = self[name].mask(rows)
 
     def passes_where(self) -> pd.Series:
         """False also where the filter is NULL."""
@@ -120,7 +127,9 @@ class Table:
 
     def _decimal_marks(self) -> set[str]:
         opening = self.cells.head(200).to_numpy().ravel()
-        return decimal_marks(pd.Series(pd.unique(opening), dtype="str").str.strip())
+        proven = decimal_marks(pd.Series(pd.unique(opening), dtype="str").str.strip())
+        # Where semicolons separate, 3.250 may well be thousands.
+        return proven or ({".", ","} if self.cells.attrs.get("separator") == ";" else set())
 
 
 def _comparable(column: pd.Series) -> pd.Series:

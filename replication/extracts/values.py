@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from replication.errors import Refusal
 from replication.extracts import numbers
-from replication.extracts.dates import looks_like_dates, parse_dates
+from replication.extracts.dates import date_order, looks_like_dates, parse_dates
 
 Kind = Literal["number", "flag", "label", "date", "identifier"]
 
@@ -21,14 +21,27 @@ NO = {"no", "n", "false", "0", "0.0"}
 
 
 @dataclass
+class Habit:
+    """How a file wrote one column. It settles what a later, smaller file leaves open."""
+
+    kind: Kind
+    levels: list[str] = field(default_factory=list)
+    binary: bool = False
+    unit: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+
+
+@dataclass
 class ColumnReader:
-    """Types the columns of one file, and records each one's kind and its values read as a bound."""
+    """Types the columns of one file, and records each one's habit and its values read as a bound."""
 
     missing: list[str]
     date_format: str | None
     decimal_marks: set[str]
     thresholds: dict[str, float] = field(default_factory=dict)
-    kinds: dict[str, Kind] = field(default_factory=dict)
+    known: dict[str, Habit] = field(default_factory=dict)
+    habits: dict[str, Habit] = field(default_factory=dict)
     bounds: dict[str, int] = field(default_factory=dict)
 
     def read(self, cells: pd.Series, name: str, kind: Kind | None = None) -> pd.Series:
@@ -36,34 +49,45 @@ class ColumnReader:
         codes, spellings = pd.factorize(cells)
         first_rows = cells.index[np.flatnonzero(~pd.Series(codes).duplicated())]
         text = (
-            pd.Series(spellings, first_rows).str.replace(r"[\s\xa0]+", " ", regex=True).str.strip()
+            pd.Series(spellings, first_rows)
+            .str.replace(r"[\s\xa0\x00]+", " ", regex=True)
+            .str.strip()
         )
         counts = pd.Series(np.bincount(codes), first_rows)
         present = ~self._is_missing(text)
         text, counts = text[present], counts[present]
-
         if (broken := text[text.str.fullmatch(r"#(VALUE!|DIV/0!|REF!|NAME\?|NUM!|NULL!|#+)")]).size:
             raise Refusal(
                 f"Column {name!r} holds a spreadsheet's error: {_located(broken)}. "
                 "Correct the file, or list the value under `missing`."
             )
-        kind = kind or infer_kind(text, counts)
-        if kind in ("number", "flag"):
+
+        known = self.known.get(name_key(name))
+        habit = replace(known) if known else Habit(kind or infer_kind(text, counts))
+        self.habits[name_key(name)] = habit
+        yes_or_no = text.str.lower().isin(YES | NO).all()
+        if known is None:
+            habit.binary = bool(yes_or_no)
+        match habit.kind:
             # One file's 0 and 1 are another's No and Yes.
-            worded = text.str.lower().isin(YES | NO).all() and not numbers.looks_numeric(text).all()
-            kind = "flag" if worded else "number"
-        self.kinds[name] = kind
-        match kind:
-            case "number":
-                values = self._numbers(text, counts, name)
-            case "flag":
-                values = text.str.lower().isin(YES).astype("boolean")
+            case "number" | "flag" if habit.binary and yes_or_no:
+                values = (
+                    text.str.lower().isin(YES).astype("boolean" if habit.kind == "flag" else float)
+                )
+            case "number" | "flag":
+                values = self._numbers(text, counts, name, habit)
             case "date":
-                values = parse_dates(text, name, self.date_format)
+                habit.date_order = date_order(text) or habit.date_order
+                values = parse_dates(text, name, self.date_format or habit.date_order)
             case "identifier":
                 values = _without_point_zero(text)
             case "label":
-                values = _labels(text, counts)
+                values = respelt(_labels(text, counts), habit.levels)
+                # All known levels stay, so that an expression sees the same type in every file.
+                values = values.cat.add_categories(
+                    [v for v in habit.levels if v not in values.cat.categories]
+                )
+                habit.levels = list(values.cat.categories)
         return values.reindex(first_rows).iloc[codes].set_axis(cells.index).rename(name)
 
     def _is_missing(self, text: pd.Series) -> pd.Series:
@@ -72,8 +96,13 @@ class ColumnReader:
         plain = text.str.lower().str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
         return text.str.lower().isin(MISSING | listed) | plain.isin(listed)
 
-    def _numbers(self, text: pd.Series, counts: pd.Series, name: str) -> pd.Series:
-        text = numbers.without_units(text)
+    def _numbers(self, text: pd.Series, counts: pd.Series, name: str, habit: Habit) -> pd.Series:
+        if unit := numbers.only_unit(text):
+            if habit.unit not in (None, unit):
+                raise Refusal(
+                    f"Column {name!r} is in {unit}, and the model's was in {habit.unit}. Convert it."
+                )
+            text, habit.unit = numbers.without_units(text), unit
         bare = numbers.without_bounds(text)
         if (stray := text[~numbers.looks_numeric(bare)]).size:
             raise Refusal(
@@ -82,7 +111,10 @@ class ColumnReader:
             )
         if bounded := int(counts[bare != text].sum()):
             self.bounds[name] = bounded
-        values = numbers.parse_numbers(bare, name, self.decimal_marks)
+        marks = numbers.decimal_marks(bare) or self.decimal_marks
+        if len(marks) == 1:
+            (habit.decimal,) = marks
+        values = numbers.parse_numbers(bare, name, {habit.decimal} if habit.decimal else marks)
         if (threshold := self.thresholds.get(name_key(name))) is not None:
             return numbers.on_their_side(text, values, threshold, name)
         return values
@@ -114,7 +146,7 @@ def name_key(name: str) -> str:
 
 def level_key(value: object) -> str:
     """What is left of a level once its spelling is set aside."""
-    word = " ".join(str(value).split()).casefold()
+    word = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", " ".join(str(value).split()).casefold())
     if word in YES | NO:
         return "1" if word in YES else "0"
     return re.sub(r"^(-?\d+)\.0+$", r"\1", word)

@@ -31,7 +31,7 @@ def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = "%.6g"
 
     def inert(text: pd.Series) -> pd.Series:
         text = text.astype("str")
-        formula = text.str.match(r"\s*[-=+@]|[\t\r]") & ~text.str.fullmatch(
+        formula = text.str.match(r"\s*[-=+@].|[\t\r]") & ~text.str.fullmatch(
             r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*"
         )
         return text.mask(formula, "'" + text)

@@ -8,30 +8,31 @@ import pandas as pd
 
 from replication.errors import Refusal, suggestion
 from replication.extracts import screening
-from replication.extracts.mapping import SITE_NAME, Mapping, Outcome
+from replication.extracts.mapping import CHOOSE, SITE_NAME, Mapping, Outcome
 from replication.extracts.reading import read_table
 from replication.extracts.table import Table
 from replication.extracts.values import as_labels, is_flag, is_label, name_key
 from replication.studies.study import Study, find_study
 
-CHOOSE = "CHOOSE"
 _MISSING = {"?", "-"}
-# Each pattern is matched against a column's name in lower case, with underscores for spaces.
-_STAY = r"los|slos|(hospital_)?los_days|(length_of_)?stay(_days)?|time_in_hospital"
+# Each pattern is matched against a column's name as words in lower case, joined by underscores.
+_STAY = r"(hospital_|total_)?(s?los|(length_of_)?stay)(_days)?|time_in_hospital"
 _EVENT = r".*(readmi|complicat|adverse|outcome|death|dead|died|mortality).*"
 _ROLES = {
-    "patient": r"(patient|subject|person|pt)_?(id|nbr|no|number)|mrn|uniquepid|rln",
+    "patient": r"(patient|pat|subject|person|pt)_?(id|nbr|no|number)?|mrn|uniquepid|rln"
+    r"|(nhs|hospital|medical_record)_(no|number)",
     "site": SITE_NAME,
     "date": r".*(admi|surg|operat|proc).*|date",
     "stay": r".*(stay|encounter|admission|visit)_?id|id",
     "day": r"day|day_of_stay|hospital_day",
 }
 _IDENTIFYING = (
-    r"(.*_)?((sur|first|last|fore)?name|address|phone|email|ssn|dob|zip|postcode|surgeon)(_.*)?"
+    r"(.*_)?((sur|first_?|last_?|fore|patient_)name|^name|attending|account|"
+    r"address|phone|email|ssn|dob|zip|postcode|surgeon)(_.*)?"
 )
 _AFTERWARDS = (
-    r".*(discharg|disposition|charge|cost|cst|death|dead|died|mortality|severity|drg|intra_?op|post_?op"
-    r"|follow|^ending|readmi|icu_days|surv|[._]time).*|" + _STAY
+    r".*(disch|^complication|reop|expired|(^|_)los_|bed_days|disposition|charge|cost|cst|death|dead|died|mortality|severity|drg|intra_?op|post_?op"
+    r"|follow|^ending|^readmi|icu_days|surv|[._]time).*|" + _STAY
 )
 _CODED = r".*(_id|_code|_type|_class|_group|_category)|race|ethnicity|region|asa"
 
@@ -64,7 +65,7 @@ def draft_mapping(study_name: str, data: Path, outcome: str | None) -> str:
     taken = {outcome: "the outcome"} | {
         name: f"the {role}" for role, name in roles.items() if role != "site"
     }
-    y = columns[outcome] if outcome and study.target != "stays" else None
+    y = columns[outcome] if outcome and "day" not in roles else None
     site = columns.get(roles.get("site", ""))
     for name, column in columns.items():
         reasons[name] = taken.get(name) or _objection(column, y, site)
@@ -78,7 +79,7 @@ def draft_mapping(study_name: str, data: Path, outcome: str | None) -> str:
     coded = [
         n
         for n in kept
-        if re.fullmatch(_CODED, name_key(n)) and not (is_label(columns[n]) or is_flag(columns[n]))
+        if re.fullmatch(_CODED, _words(n)) and not (is_label(columns[n]) or is_flag(columns[n]))
     ]
     lines += [
         f"categorical: [{', '.join(map(_quoted, coded))}]  # Numbers that look like codes"
@@ -108,9 +109,7 @@ def _outcome(
         *(re.escape(outcome.column) for outcome in study.mapping.outcome),
         _STAY if wants_stay else _EVENT,
     ]
-    return next(
-        (name for p in patterns for key, name in by_key.items() if re.fullmatch(p, key)), None
-    )
+    return next((name for p in patterns for name in columns if re.fullmatch(p, _words(name))), None)
 
 
 def _roles(study: Study, columns: dict[str, pd.Series], outcome: str | None) -> dict[str, str]:
@@ -119,7 +118,7 @@ def _roles(study: Study, columns: dict[str, pd.Series], outcome: str | None) -> 
         for name, column in columns.items():
             is_date = pd.api.types.is_datetime64_any_dtype(column)
             free = name != outcome and name not in roles.values()
-            if free and is_date == (role == "date") and re.fullmatch(_ROLES[role], name_key(name)):
+            if free and is_date == (role == "date") and re.fullmatch(_ROLES[role], _words(name)):
                 roles.setdefault(role, name)
     return ({"stay": CHOOSE} if study.target == "stays" else {}) | roles
 
@@ -129,9 +128,10 @@ def _outcome_lines(
 ) -> list[str]:
     lines = []
     if study.target == "stays":
+        own = "ending" in columns and "home" in set(columns["ending"])
         ending = "{column: ending, home: [home], not_yet: [not yet]}"
         lines = [
-            f"{'# ' * ('ending' not in columns)}ending: {ending}  # Without it, every stay ended at home"
+            f"{'# ' * (not own)}ending: {ending}  # Say how stays ended, or all count as going home"
         ]
         if "day" in roles:
             return lines
@@ -139,6 +139,7 @@ def _outcome_lines(
         return [
             *lines,
             f"outcome: {{column: {CHOOSE}}}  # Name it here, or draft again with --outcome",
+            "# From two dates, a stay is:  derive: {stay: discharged - admitted}",
         ]
     column, start = columns[name], f"outcome: {{column: {_quoted(name)}"
     if study.target != "event" or is_flag(column):
@@ -146,7 +147,7 @@ def _outcome_lines(
     if is_label(column) or column.nunique() <= 3:
         values = ", ".join(map(_quoted, as_labels(column).cat.categories[:12]))
         return [f"{start}, positive: [{CHOOSE}]}}  # Which of these are the event? {values}"]
-    threshold = study.mapping.outcome[0].above if re.fullmatch(_STAY, name_key(name)) else None
+    threshold = study.mapping.outcome[0].above if re.fullmatch(_STAY, _words(name)) else None
     threshold = threshold or column.quantile(0.75, interpolation="lower")
     return [
         f"{start}, above: {threshold:g}}}  # {(column > threshold).mean():.0%} of the rows are above it"
@@ -154,7 +155,7 @@ def _outcome_lines(
 
 
 def _objection(column: pd.Series, outcome: pd.Series | None, site: pd.Series | None) -> str:
-    key = name_key(str(column.name))
+    key = _words(column.name)
     if site is not None and column.name == site.name:
         return "the site. As a predictor it would not carry over to another hospital"
     if pd.api.types.is_datetime64_any_dtype(column):
@@ -190,5 +191,15 @@ def _summary(column: pd.Series) -> str:
     return kind + f", {column.isna().mean():.0%} missing" * bool(column.isna().mean() >= 0.005)
 
 
+def _words(name: object) -> str:
+    """`LengthOfStay` and `Length of stay (days)` as length_of_stay and length_of_stay_days."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name))
+    return "_".join(re.findall(r"[^\W_]+", spaced)).casefold()
+
+
 def _quoted(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII) else json.dumps(name)
+    return (
+        name
+        if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII)
+        else json.dumps(name, ensure_ascii=False)
+    )

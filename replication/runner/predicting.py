@@ -7,7 +7,6 @@ import pandas as pd
 from replication.errors import Refusal
 from replication.extracts.mapping import load_mapping
 from replication.extracts.reading import read_table
-from replication.extracts.table import Table
 from replication.extracts.values import name_key
 from replication.models import StayScales
 from replication.runner.files import write_new
@@ -20,8 +19,12 @@ def predict_file(folder: Path, data: Path, mapping: Path | None, out: Path) -> s
     """Of `mapping`, only how values are written counts: the rest is the stored model's."""
     scorer, cells = Scorer.load(folder), read_table(data)
     if mapping is not None:
-        spellings = load_mapping(mapping).model_dump(include=_SPELLINGS)
-        scorer.layout.mapping = scorer.layout.mapping.model_copy(update=spellings)
+        stored = scorer.layout.mapping
+        given = load_mapping(mapping, defaults=stored)
+        spellings = given.model_dump(include=_SPELLINGS) | {
+            "missing": stored.missing + given.missing
+        }
+        scorer.layout.mapping = stored.model_copy(update=spellings)
 
     others = {}
     if "trajectories" in scorer.extras:
@@ -47,8 +50,7 @@ def predict_file(folder: Path, data: Path, mapping: Path | None, out: Path) -> s
 
 
 def _score_rows(scorer: Scorer, cells: pd.DataFrame) -> pd.DataFrame:
-    layout = scorer.layout
-    X, flags = layout.conform(Table(cells, layout.mapping, layout.kinds).frame(layout.seen))
+    X, flags = scorer.layout.read(cells)
     by_outcome = {outcome: model.predict(X) for outcome, model in scorer.models.items()}
     scored = pd.DataFrame({"prediction": next(iter(by_outcome.values()))}, X.index)
     if len(by_outcome) > 1:

@@ -10,6 +10,7 @@ from replication.extracts import limits
 from replication.extracts.cohort import build_cohort
 from replication.extracts.mapping import Mapping
 from replication.extracts.reading import read_table
+from replication.extracts.table import Table
 
 
 def csv(frame, **options):
@@ -87,3 +88,29 @@ def test_a_file_past_a_limit_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text(("x," * limits.MAX_COLUMNS + "x\n") * 2)
     with pytest.raises(Refusal, match="5,001 columns and the limit is 5,000"):
         read_table(tmp_path / "a.csv")
+
+
+def test_long_numbers_keep_their_digits_and_durations_become_days(tmp_path):
+    pd.DataFrame({"record": [12345678901.0], "stay": pd.to_timedelta(["36h"])}).to_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert read_table(tmp_path / "a.parquet").to_numpy().tolist() == [["12345678901", "1.5"]]
+
+
+def test_unnamed_columns_and_lines_of_spaces_do_not_move_the_header(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,,\n1,2,3,4\n  \n5,6,7,8\n")
+    assert read_table(tmp_path / "a.csv")["b"].tolist() == ["2", "6"]
+
+
+def test_what_could_be_read_two_ways_is_refused(patients, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        patients.head(1).to_excel(book, sheet_name="This week")
+        patients.to_excel(book, sheet_name="Old")
+    with pytest.raises(Refusal, match="'This week' and 'Old' each hold a table"):
+        read_table(tmp_path / "a.xlsx")
+    (tmp_path / "a.csv").write_text("a;b\nx;3.250\na;b\n")
+    with pytest.raises(Refusal, match="Row 3 repeats the header"):
+        read_table(tmp_path / "a.csv")
+    (tmp_path / "a.csv").write_text("a;b\nx;3.250\ny;980\n")
+    with pytest.raises(Refusal, match="decimal or thousands"):
+        Table(read_table(tmp_path / "a.csv"), Mapping(outcome={"column": "a"}, predictors="b"))["b"]

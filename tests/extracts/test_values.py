@@ -75,6 +75,7 @@ def test_a_comma_that_nothing_settles_is_refused():
         (["2024-03-02T23:30:00-05:00"], None),
         (["20240302"], None),
         (["02MAR2024"], None),
+        (["02MAR2024:10:30:00"], None),
         (["2-Mar-24"], None),
         (["March 2, 2024"], None),
         (["23437"], "sas"),
@@ -102,10 +103,21 @@ def test_dates_are_never_guessed(cells, date_format, cause):
 
 def test_padding_and_units_do_not_turn_numbers_into_labels():
     assert read("45", "067", "81") == [45, 67, 81]
-    assert read("45%", "7.5 %", "3") == [45, 7.5, 3]
+    assert read("45%", "7.5 %") == [45, 7.5]
+    with pytest.raises(Refusal, match="but also '45%'"):
+        read("45%", "0.5")
     assert read("1 day", "3 days") == [1, 3]
 
 
 def test_a_spreadsheets_error_is_no_level():
     with pytest.raises(Refusal, match="spreadsheet's error"):
         read("Yes", "No", "#VALUE!")
+
+
+def test_a_two_digit_year_is_never_in_the_future():
+    assert [date.year for date in read("25/03/45", "26-MAR-62", "26/03/05", kind="date")] == [
+        1945,
+        1962,
+        2005,
+    ]
+    assert read("", kind="date") == [None]

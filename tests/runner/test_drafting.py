@@ -20,7 +20,10 @@ def test_a_draft_finds_the_roles_and_leaves_out_identifiers_and_leaks(patients, 
     ).assign(
         surgery_date=pd.date_range("2020-01-01", periods=600),
         note=[f"seen by {n}" for n in range(600)],
-        total_charges=1.5,
+        NHSNumber=4_000_000_000 + 7 * patients["id"],
+        SurgeonName=np.tile(["A", "B"], 300),
+        DischDest=np.tile(["Home", "Rehab"], 300),
+        hours=24 * patients["stay"] + patients.index % 20,
         lunches=2 * patients["stay"],
         ward_code=np.arange(600) % 5,
     )
@@ -36,9 +39,12 @@ def test_a_draft_finds_the_roles_and_leaves_out_identifiers_and_leaks(patients, 
 
 
 def test_a_draft_never_guesses_which_value_is_the_event(patients, tmp_path):
-    drafted("lumbar", patients.assign(status=1 + (patients["stay"] > 2)), tmp_path, "status")
-    with pytest.raises(Refusal, match="never holds 'CHOOSE'"):
-        find_study("lumbar").read(tmp_path / "a.csv", tmp_path / "m.yml")
+    with pytest.raises(Refusal, match="replace each CHOOSE"):
+        drafted("lumbar", patients.assign(status=1 + (patients["stay"] > 2)), tmp_path, "status")
+    assert (
+        'positive: [CHOOSE]}  # Which of these are the event? "1", "2"'
+        in (tmp_path / "m.yml").read_text()
+    )
 
 
 @pytest.mark.parametrize("study", ["craniotomy", "nicu"])

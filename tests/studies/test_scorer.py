@@ -111,3 +111,62 @@ def test_a_damaged_forest_never_reaches_the_compiled_code(tmp_path):
     np.savez(path, **arrays)
     with pytest.raises(Refusal, match="do not fit together"):
         Scorer.load(tmp_path / "m")
+
+
+def test_a_row_is_read_as_in_training_whatever_rows_come_with_it(patients, cohort_of, tmp_path):
+    frame = patients.assign(
+        smoker=np.tile(["Y", "N", "Former"], 200),
+        asa=np.tile(["1", "3", "2E", "2"], 150),
+        born=(pd.Timestamp("1950-04-03") + pd.to_timedelta(patients.index * 9, unit="D")).strftime(
+            "%d/%m/%Y"
+        ),
+        weight=patients["weight"].astype(str) + " kg",
+    )
+    derive = {
+        "smokes": "smoker = 'Yes'",
+        "ill": "asa LIKE '3%'",
+        "month": "month(born)",
+        "heavy": "weight > 80",
+    }
+    cohort = cohort_of(
+        frame, derive=derive, predictors=["age", *derive], ranges={"weight": [20, 300]}
+    )
+    store_scorer(tmp_path, cohort, [(MODELS["logistic"][1], cohort)])
+    assert (
+        scored(frame.head(1), tmp_path)["prediction"][0] == scored(frame, tmp_path)["prediction"][0]
+    )
+    assert (
+        scored(frame.head(1).assign(age=300), tmp_path)["flags"][0]
+        == "age impossible, read as missing"
+    )
+    assert (
+        "weight out of range" in scored(frame.head(1).assign(weight="999 kg"), tmp_path)["flags"][0]
+    )
+    with pytest.raises(Refusal, match="is in lb, and the model's was in kg"):
+        scored(frame.head(1).assign(weight="140 lb"), tmp_path)
+    with pytest.raises(Refusal, match="but also 'N'"):
+        scored(frame.head(1).assign(age="N"), tmp_path)
+
+
+def test_odd_stays_are_flagged(tmp_path):
+    rows = pd.DataFrame(
+        {
+            "stay_id": [1, 2, 3, 4],
+            "admission_date": ["2020-08-01", "2020-01-01", "2020-08-01", "2018-02-13"],
+            "day": [0, 0, 0, 900],
+            "ending": ["not yet", "not yet", "in unit", "not yet"],
+            "gestation_days": 270,
+            "respiratory_support": "Non-invasive ventilation",
+        }
+    )
+    result = scored(rows, tmp_path, STORED / "format-1" / "forest")
+    assert result["current"].tolist() == [True, False, False, True]
+    expected = [
+        "",
+        "last seen days before",
+        "an ending unseen",
+        "the stay's first days are missing; beyond the longest",
+    ]
+    assert [
+        flag[: len(start) or None] for flag, start in zip(result["flags"], expected, strict=True)
+    ] == expected

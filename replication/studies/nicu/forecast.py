@@ -14,6 +14,8 @@ from replication.studies.nicu.landmarks import Plan, last_date
 from replication.studies.nicu.trajectories import kinds_of, trajectories
 from replication.studies.scorer import Scorer
 
+STALE_AFTER = 2
+
 
 def what_scoring_needs(stays: Stays, plan: Plan, beds: int | None) -> dict[str, Any]:
     arrivals = None
@@ -25,6 +27,7 @@ def what_scoring_needs(stays: Stays, plan: Plan, beds: int | None) -> dict[str, 
         "horizons": plan.horizons,
         "arrivals": arrivals,
         "beds": beds,
+        "longest": int(stays.y.max()),
     }
 
 
@@ -33,13 +36,26 @@ def score_stays(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """New columns for the file's rows, and the census. A row is scored as of the end of its day."""
     (model,), horizons = scorer.models.values(), scorer.extras["horizons"]
-    places, stays, days = days_to_score(cells, scorer.layout.mapping, scorer.layout.kinds, folder)
-    days, flags = scorer.layout.conform(days)
+    places, stays, days = days_to_score(cells, scorer.layout.mapping, scorer.layout.habits, folder)
+    stay, day = (days.index.get_level_values(level) for level in ("stay", "day"))
+    own = stays.loc[stay].set_axis(days.index)
+    date = own["admitted"] + pd.to_timedelta(day, unit="D")
+    current = (own["ending"] == NOT_YET) & (own[LENGTH] == day)
+    today = date[current].max()
+    stale = current & (today - date > pd.Timedelta(days=STALE_AFTER))
+    odd = {
+        "the stay's first days are missing": own["first_day"] > 0,
+        "an ending unseen in training, read as having left": own["new_ending"],
+        "last seen days before the others, so not in the census": stale,
+        "beyond the longest stay in training, and scored as its last day": pd.Series(
+            day > scorer.extras["longest"], days.index
+        ),
+    }
+    days, flags = scorer.layout.conform(days, odd)
+    current = (current & ~stale).to_numpy()
     X = trajectories(days, scorer.extras["trajectories"])
     survival, home = model.predict_curves(X, np.arange(horizons[-1] + 1))
 
-    stay, day = (X.index.get_level_values(level) for level in ("stay", "day"))
-    current = ((stays["ending"][stay] == NOT_YET) & (stays[LENGTH][stay] == day)).to_numpy()
     chances = {f"home_within_{horizon}": home[:, horizon] for horizon in horizons}
     scored = pd.DataFrame(
         {"prediction": model.predict(X), **chances, "current": current, "flags": flags}, X.index
@@ -49,7 +65,6 @@ def score_stays(
         .set_axis(cells.index)
         .fillna({"flags": "not scored: outside its stay"})
     )
-    today = (stays["admitted"][stay[current]] + pd.to_timedelta(day[current], unit="D")).max()
     return scored, _census(scorer, survival[current], today)
 
 
