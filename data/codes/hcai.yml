@@ -69,10 +69,13 @@ stand_ins:
   168: S06.0X* S09.90X*
   177: T80* T81* T88*
 
-# Present-on-admission flags of the index stay. Only the first kind makes a comorbidity, and the
-# second never makes a complication (W is "clinically undetermined").
-present_on_admission: ["Y"]
-not_acquired: ["Y", W]
+# Present-on-admission flags of the index stay: `present` makes a comorbidity, and `acquired` a
+# complication. E and 1 mark a code that is exempt from the flag because it records a history.
+poa: {"Y": present, E: present, 1: present, "N": acquired, U: acquired, W: undetermined}
+
+# Exempt codes may also have a blank flag, so these are present without one: an old infarction,
+# the sequelae of a stroke, body-mass index, long-term insulin and dependence on dialysis.
+exempt: I25.2 I69* Z68* Z79.4 Z99.2
 
 # `typcare`: only acute care can be a readmission.
 acute: {1: 1, 3: 0, 4: 0, 5: 0, 6: 0}

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import pandas as pd
 from pydantic import NonNegativeInt, model_validator
@@ -24,12 +24,12 @@ class HcaiLists(Section):
     conditions: dict[str, Names]
     stand_ins: dict[str, Codes]
     categories: dict[str, Codes]
-    present_on_admission: Names
-    not_acquired: Names
+    poa: dict[str, Literal["present", "acquired", "undetermined"]]
+    exempt: Codes
     acute: dict[str, int]
-    transferred: Names
-    went_home: Names
-    died: Names
+    transferred: list[int]
+    went_home: list[int]
+    died: list[int]
     male: dict[str, Bound]
     race: dict[str, str]
     ethnicity: dict[str, str]
@@ -84,7 +84,7 @@ def patients(cells: pd.DataFrame, lists: HcaiLists) -> pd.Series:
 def read_stays(cells: pd.DataFrame, columns: Columns, lists: HcaiLists) -> pd.DataFrame:
     fields = Fields(cells, lists.missing)
     with reading(columns.source.path):
-        status = fields.text("disp").str.zfill(2)
+        status = fields.number("disp")
         # Days from discharge within which the next acute stay is a transfer.
         gap = status.isin(lists.transferred).astype(int) - status.isin(lists.went_home)
         return pd.DataFrame(
@@ -107,6 +107,13 @@ def read_stays(cells: pd.DataFrame, columns: Columns, lists: HcaiLists) -> pd.Da
         )
 
 
+def with_flags_read(cells: pd.DataFrame, columns: Columns, lists: HcaiLists) -> pd.DataFrame:
+    """The same cells, with its meaning in place of each present-on-admission flag."""
+    fields = Fields(cells, lists.missing)
+    with reading(columns.source.path):
+        return cells.assign(**{n: fields.label(n, lists.poa).astype("str") for n in columns.flags})
+
+
 def read_codes(cells: pd.DataFrame, pattern: str) -> pd.DataFrame:
     codes = listed_codes(cells[[name for name in cells if re.fullmatch(pattern, name)]])
     return codes.rename_axis(["stay", "slot"]).rename("code").reset_index()
@@ -119,8 +126,11 @@ def read_diagnoses(cells: pd.DataFrame, stays: pd.DataFrame, lists: HcaiLists) -
     flags = read_codes(cells, r"poa_p|opoa\d+").rename(columns={"code": "flag"})
     flags["slot"] = flags["slot"].astype("str").str.replace("poa", "diag")
     diagnoses = diagnoses.astype({"slot": "str"}).merge(flags, how="left", on=["stay", "slot"])
+    flag = diagnoses["flag"].astype("str").str.lower()
+    flag = flag.mask(flag.isna() & lists.exempt.holds(diagnoses["code"]), "present")
     return diagnoses.assign(
         principal=diagnoses["slot"] == "diag_p",
-        acquired=~diagnoses["flag"].isin(lists.not_acquired),
-        on_admission=diagnoses["flag"].isin(lists.present_on_admission),
+        acquired=flag == "acquired",
+        on_admission=flag == "present",
+        unflagged=flag.isna(),
     )

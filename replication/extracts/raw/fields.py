@@ -23,11 +23,11 @@ class Fields:
         return values.where(values >= 0)
 
     def text(self, name: str) -> pd.Series:
-        return self._read(name, "identifier").astype("str")
+        text = self._read(name, "identifier").astype("str")
+        return text.mask(text.str.fullmatch(r"-\d+(?:\.0+)?"))
 
     def label(self, name: str, meanings: Mapping[str, object]) -> pd.Series:
         text = self.text(name)
-        text = text.mask(text.str.fullmatch(r"-\d+"))
         known = {_key(code): meaning for code, meaning in meanings.items()}
         keys = text.map({value: _key(value) for value in text.dropna().unique()})
         if (stray := text[text.notna() & ~keys.isin(list(known))]).size:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from replication.errors import Refusal
 from replication.extracts.raw import discharges, linking
-from replication.extracts.raw.codes import has_code, load_lists
+from replication.extracts.raw.codes import Codes, has_code, load_lists
 from replication.extracts.raw.discharges import Columns, HcaiLists
 from replication.extracts.raw.fields import Fields
 from replication.extracts.raw.flow import Flow, not_adult
@@ -47,7 +47,7 @@ def extract_hcai(
     longest = max([lists.readmission_days, *(rule.days for rule in lists.complications.values())])
     last_day = start + pd.Timedelta(days=longest)
     # The files are yearly, so a year with no discharge is a file that was not given.
-    followed = (last_day <= end) & last_day.dt.year.isin([*dates.dt.year, end.year])
+    followed = (last_day <= end) & last_day.dt.year.isin(dates.dt.year)
     exclusions = {
         "Copy of another record": copy,
         **not_adult(stays["age"]),
@@ -90,6 +90,10 @@ def extract_hcai(
         "Fusions followed only by a transfer or non-acute care, which is no readmission",
         (any_return & ~table["readmission"]).sum(),
     )
+    flow.note(
+        "Fusions with a diagnosis that lacks its present-on-admission flag, and so is not used",
+        index.index.isin(diagnoses.loc[diagnoses["unflagged"], "stay"]).sum(),
+    )
     flow.note("Fusions that ended in death, which are kept", index["died"].sum())
     flow.note(
         "Fusions with no teaching status (--teaching)", table["teaching_hospital"].isna().sum()
@@ -117,7 +121,7 @@ def _gather(
     for file, own in zip(files, fusions, strict=True):
         others = with_keys(file.source, file.all, "rln", patients).kept
         rows = pd.concat([own, others.drop(index=own.index, errors="ignore")]).sort_index()
-        cells.append(rows)
+        cells.append(discharges.with_flags_read(rows, file, lists))
         stays.append(
             discharges.read_stays(rows, file, lists).assign(fusion=rows.index.isin(own.index))
         )
@@ -130,7 +134,8 @@ def _gather(
 
 def _conditions(known: pd.Series, lists: HcaiLists, rows: pd.Index) -> dict[str, pd.Series]:
     # A stand-in never takes a code that CMS's crosswalk places in a category.
-    unplaced = known[~known.isin({c for codes in lists.categories.values() for c in codes.root})]
+    placed = Codes([code for codes in lists.categories.values() for code in codes.root])
+    unplaced = known[~placed.holds(known)]
 
     def in_category(number: str) -> pd.Series:
         if number in lists.categories:

@@ -39,6 +39,8 @@ def find_layout(data: Path, given: list[Path]) -> Layout:
 
 def read_layout(path: Path) -> Layout:
     """From HCUP's file specifications, or from its SAS load program."""
+    if not path.is_file():
+        raise Refusal(f"Its layout, {path}, is not there.")
     text = decode(path.read_bytes())
     fields = {
         name_key(name): (int(start), int(end) - int(start) + 1)

@@ -61,7 +61,10 @@ def _cases(source: Source, lists: NsqipLists, flow: Flow) -> pd.DataFrame:
     fields = Fields(cells, lists.missing)
     with reading(source.path):
         sodium, diagnosis = fields.number("prsodm"), fields.text("podiag")
-        kind = tumour_kind(listed_codes(diagnosis.to_frame()), lists.tumours, cells.index)
+        # Where it was held as a number, 191.1 can arrive as 191,1 and 191.0 as 191.
+        code = diagnosis.str.replace(",", ".")
+        readings = pd.DataFrame({"as_written": code, "whole": code[code.str.len() == 3] + ".0"})
+        kind = tumour_kind(listed_codes(readings), lists.tumours, cells.index)
         hispanic = fields.any_yes(["ethnicity_hispanic"]) == 1
         abnormal = ~sodium.between(*lists.normal_sodium)
         cases = {

@@ -140,8 +140,16 @@ class FixedWidth(Source):
 
 
 class Parquet(Source):
+    def __init__(self, path: Path) -> None:
+        self._schema = pyarrow.parquet.read_schema(path)
+        super().__init__(path, [name_key(name) for name in self._schema.names])
+
     def cell(self, name: str) -> str:
-        return f"#{self.columns.index(name) + 1}::VARCHAR"
+        position = self.columns.index(name)
+        text = f"#{position + 1}::VARCHAR"
+        # A file converted from SAS holds keys and CPT codes as floats.
+        floating = pyarrow.types.is_floating(self._schema.types[position])
+        return f"regexp_replace({text}, '[.]0$', '')" if floating else text
 
     def scans(self, names: Sequence[str], connection: duckdb.DuckDBPyConnection) -> Iterator[Scan]:
         yield "read_parquet($file)", {"file": self._literal_path()}
@@ -203,7 +211,7 @@ def open_source(path: Path, layouts: Sequence[Path] = ()) -> Source:
         if suffix in STATISTICAL:
             return Statistical(path)
         if suffix == ".parquet":
-            return Parquet(path, [name_key(n) for n in pyarrow.parquet.read_schema(path).names])
+            return Parquet(path)
         if path.name.lower().removesuffix(".gz").endswith(".asc"):
             return FixedWidth(path, find_layout(path, list(layouts)))
         return _delimited(path)

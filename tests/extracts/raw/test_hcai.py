@@ -128,6 +128,30 @@ def test_conditions_are_known_before_the_operation(flagged):
     assert "".join(flagged(cases, CONDITIONS)["comorbidities"]) == "201001101110"
 
 
+def test_exempt_and_blank_flags(tmp_path, extract, flagged):
+    cases = [([fusion(odiag1="Z992", opoa1=flag)], "dialysis") for flag in ["E", "1", "", "Yes"]]
+    cases += [
+        ([fusion(odiag1="Z992", opoa1="N")], ""),
+        ([fusion(odiag1="T814XXD", opoa1="E", oproc20="0QB00ZZ")], ""),
+        ([fusion(odiag1="J189", opoa1="U")], "pneumonia"),
+        ([fusion(odiag1="J189", opoa1="W")], ""),
+        ([fusion(odiag1="J189", opoa1="")], ""),
+    ]
+    flagged(cases, ["dialysis", *COMPONENTS])
+    flow = extract("hcai", [tmp_path / "pdd.csv"])[1]
+    assert [line[-3:] for line in flow if "lacks its present-on-admission" in line] == [": 1"]
+
+
+def test_a_stand_in_leaves_what_a_users_prefix_places(tmp_path, flagged):
+    conditions = dict.fromkeys(CONDITIONS, 1) | {"care_complication": 177}
+    (own := tmp_path / "own.yml").write_text(f"categories: {{1: T81.4*}}\nconditions: {conditions}")
+    cases = [
+        ([stay(-9, diag_p="T814XXA"), fusion()], ""),
+        ([stay(-9, diag_p="T8131XA"), fusion()], "care_complication"),
+    ]
+    flagged(cases, ["care_complication"], codes=own)
+
+
 def test_the_flow_accounts_for_every_record(tmp_path, extract):
     inside = [[fusion(proc_p=code)] for code in ["0SG10AJ", "0SG30K1", "XRGB092"]]
     inside += [[fusion(proc_p="", oproc20="0SG0071", agyradm=18)], [fusion(210, 212)]]
@@ -183,6 +207,7 @@ def test_follow_up_stops_at_a_missing_year_or_a_given_day(tmp_path, extract):
     assert list(extract("hcai", [file])[0]["admission_date"]) == ["2016-10-02"]
     with pytest.raises(Refusal, match="follow-up in the files: 2"):
         extract("hcai", [file], follow_up_end=date(2016, 12, 30))
+    assert len(extract("hcai", [file], follow_up_end=date(2017, 6, 1))[0]) == 1
 
 
 def test_files_with_no_fusion_or_no_patient_of_the_cohort(tmp_path, extract):
@@ -196,6 +221,10 @@ def test_files_with_no_fusion_or_no_patient_of_the_cohort(tmp_path, extract):
 def test_bad_files_are_refused(tmp_path, extract):
     with pytest.raises(Refusal, match="'admtdate', row 3: '02/30/2016' is not a date"):
         extract("hcai", [pdd(tmp_path / "pdd.csv", [[fusion(admtdate="02/30/2016")]])])
+    with pytest.raises(Refusal, match="'opoa1', row 3: 'Present' is none of"):
+        extract("hcai", [pdd(tmp_path / "pdd.csv", [[fusion(odiag1="J189", opoa1="Present")]])])
+    with pytest.raises(Refusal, match="'disp' holds numbers, but also 'Acute care'"):
+        extract("hcai", [pdd(tmp_path / "pdd.csv", [[fusion(disp="Acute care")]])])
     with pytest.raises(Refusal, match="no column 'opoa2'"):
         extract("hcai", [pdd(tmp_path / "pdd.csv", [[fusion(odiag2="E119")]])])
 

@@ -131,6 +131,7 @@ EXPORTS = {
     "core.dta": lambda f, path: pyreadstat.write_dta(f, path, variable_value_labels={"RACE": {1: "W"}}),
     "core.xpt": pyreadstat.write_xport,
     "core.parquet": lambda frame, path: frame.to_parquet(path),
+    "floats.parquet": lambda f, path: f.astype({"KEY": float, "AGE": float}).to_parquet(path),
 }  # fmt: skip
 
 
@@ -198,6 +199,7 @@ def test_bad_files_are_refused_and_nothing_is_left(tmp_path):
     path = core(tmp_path, [stay(1), stay(2)])
     refused("each of them once", path, path)
     refused("No such file", tmp_path / "absent.csv")
+    refused("Its layout, .* is not there", path, tmp_path / "no" / f"{path.stem}.sas")
     refused("None of the files is a Core", severity(tmp_path, [(1, {})]))
     refused("two Severity records", path, severity(tmp_path, [(1, {}), (1, {"CM_DM": 1})]))
     path.write_bytes(path.read_bytes()[:-40])

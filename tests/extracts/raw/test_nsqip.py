@@ -52,6 +52,10 @@ def test_each_value(tmp_path, extract):
         ({"PODIAG": "225.2"}, "diagnosis", "Benign"),
         ({"PODIAG": "198.3"}, "diagnosis", "Other"),
         ({"PODIAG": "NULL"}, "diagnosis", ""),
+        ({"PODIAG": "-99"}, "diagnosis", ""),
+        ({"PODIAG": "191"}, "diagnosis", "Malignant"),
+        ({"PODIAG": "199"}, "diagnosis", "Other"),
+        ({"PODIAG": "225,2"}, "diagnosis", "Benign"),
         ({"ELECTSURG": "Unknown"}, "elective", ""),
         ({"DIABETES": "NON-INSULIN"}, "diabetes", "1"),
         ({"ETOH": "NULL"}, "alcohol_abuse", ""),
@@ -69,6 +73,11 @@ def test_each_value(tmp_path, extract):
     ]
     table, _ = extract("nsqip", puf(tmp_path, [case for case, _, _ in cases]))
     assert [(case, name, table[name][n]) for n, (case, name, _) in enumerate(cases)] == cases
+
+
+def test_diagnoses_that_all_end_in_zero(tmp_path, extract):
+    table, _ = extract("nsqip", puf(tmp_path, [{"PODIAG": "191.0"}, {"PODIAG": "225.0"}]))
+    assert list(table["diagnosis"]) == ["Malignant", "Benign"]
 
 
 def test_each_column_sets_its_own_flag(tmp_path, extract):
