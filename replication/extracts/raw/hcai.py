@@ -34,6 +34,8 @@ def extract_hcai(
     undated = ~(stays["admitted"] <= stays["discharged"])
     fusion = stays["fusion"]
     linked = stays[~copy & ~undated & stays["patient"].notna()]
+    # Of two stays with the same dates, the one that sent the patient on is first, else the fusion.
+    linked = linked.sort_values(["transfer_gap", "fusion"], ascending=False)
     acute = linked[linked["acute"] | linked["fusion"]]
     episode = linking.episodes(acute, acute["transfer_gap"])
     start = (

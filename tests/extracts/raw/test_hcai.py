@@ -99,6 +99,13 @@ def test_transfers_are_not_readmissions(flagged):
     flagged(cases, COMPONENTS)
 
 
+def test_the_order_of_rows_does_not_order_the_stays_of_one_day(flagged):
+    sent_on = [fusion(0, 0, disp="02"), stay(0, 0, diag_p="I214")]
+    received = [stay(0, 0, diag_p="I214", disp="02"), fusion(0, 0)]
+    cases = [(sent_on, "myocardial_infarction"), (received, "")]
+    flagged([(stays[::way], found) for stays, found in cases for way in (1, -1)], COMPONENTS)
+
+
 def test_windows_from_discharge(flagged):
     cases = [
         ([fusion(), stay(33)], "readmission"),
