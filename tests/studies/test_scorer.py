@@ -129,7 +129,11 @@ def test_a_row_is_read_as_in_training_whatever_rows_come_with_it(patients, cohor
         "heavy": "weight > 80",
     }
     cohort = cohort_of(
-        frame, derive=derive, predictors=["age", *derive], ranges={"weight": [20, 300]}
+        frame,
+        derive=derive,
+        predictors=["age", *derive],
+        categorical=["asa"],
+        ranges={"weight": [20, 300]},
     )
     store_scorer(tmp_path, cohort, [(MODELS["logistic"][1], cohort)])
     assert (
