@@ -88,7 +88,13 @@ def main() -> None:
                 )
             )
     columns = ["rows", "candidates", "censored", "forest", "seconds", "ratio", "MB", "R²", "C"]
-    print(pd.DataFrame(rows, columns=columns).groupby(columns[:4], sort=False).mean().round(3))
+    print(
+        pd.DataFrame(rows, columns=columns)
+        .groupby(columns[:4], sort=False)
+        .mean()
+        .round(3)
+        .to_string()
+    )
 
 
 if __name__ == "__main__":
