@@ -31,9 +31,9 @@ _IDENTIFYING = (
     r"address|phone|email|ssn|dob|zip|postcode|surgeon)(_.*)?"
 )
 _AFTERWARDS = (
-    r".*(disch|^complication|reop|expired|(^|_)los_|bed_days|disposition|charge|cost|cst"
+    r".*(disch|^complication|^reop|expired|(^|_)los_|bed_days|disposition|charge|cost|cst"
     r"|death|dead|died|mortality|severity|drg|intra_?op|post_?op"
-    r"|follow|^ending|^readmi|icu_days|surv|[._]time).*|" + _STAY
+    r"|^dis$|(_|op|case|ane)end$|follow|^ending|^readmi|icu_days|surv|[._]time).*|" + _STAY
 )
 _CODED = r".*(_id|_code|_type|_class|_group|_category)|race|ethnicity|region|asa"
 

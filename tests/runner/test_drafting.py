@@ -25,10 +25,11 @@ def test_a_draft_finds_the_roles_and_leaves_out_identifiers_and_leaks(patients, 
         DischDest=np.tile(["Home", "Rehab"], 300),
         hours=24 * patients["stay"] + patients.index % 20,
         lunches=2 * patients["stay"],
+        preop_hb=patients.index % 7,
         ward_code=np.arange(600) % 5,
     )
     mapping = drafted("arthroplasty", frame, tmp_path)
-    assert mapping.predictors == ["age", "weight", "aid: #1", "smoker", "ward_code"]
+    assert mapping.predictors == ["age", "weight", "aid: #1", "smoker", "preop_hb", "ward_code"]
     assert (mapping.patient, mapping.site, mapping.date) == (
         "Patient ID",
         "Hospital",
