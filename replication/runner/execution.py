@@ -42,7 +42,9 @@ def execute(
     study: str, parameters: dict[str, Any], folder: Path, label: str
 ) -> nbformat.NotebookNode:
     """Runs the notebook in `folder`, and leaves it there as `notebook.ipynb`."""
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    # Both would print a traceback for what we report in a sentence.
+    for logger in ("papermill", "asyncio"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         # Passed as an object and saved by us: papermill takes braces in a path for a template.
         executed = papermill.execute_notebook(
@@ -56,6 +58,8 @@ def execute(
             extra_arguments=["--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
+        if error.ename == "KeyboardInterrupt":
+            raise KeyboardInterrupt from None
         if error.ename == "Refusal":
             raise Refusal(error.evalue) from None
         step = error.source.strip().splitlines()[0]
