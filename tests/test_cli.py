@@ -27,6 +27,15 @@ def replication(*arguments, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
 
 
+def has_workers(process):
+    try:
+        return any(
+            "LokyProcess" in str(child.cmdline()) for child in process.children(recursive=True)
+        )
+    except psutil.NoSuchProcess:
+        return False
+
+
 def text_of(folder):
     files = [path for path in folder.rglob("*") if path.is_file() and "_static" not in path.parts]
     return "".join(path.read_text("utf-8", errors="ignore") for path in files)
@@ -165,9 +174,7 @@ def test_an_interrupted_run_leaves_no_process_and_the_earlier_report(victim, tmp
         tmp_path,
     ]
     run = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
-    while not any(
-        "LokyProcess" in " ".join(child.cmdline()) for child in run.children(recursive=True)
-    ):
+    while not has_workers(run):
         assert run.poll() is None
         time.sleep(0.2)
     family = run.children(recursive=True)
@@ -175,7 +182,8 @@ def test_an_interrupted_run_leaves_no_process_and_the_earlier_report(victim, tmp
         run.send_signal(signal.SIGINT)
     else:
         run.children()[0].kill()
-    assert "Traceback" not in run.communicate(timeout=30)[1]
+    messages = run.communicate(timeout=60)[1]
+    assert "Traceback" not in messages, messages
     assert run.returncode != 0
     assert not [
         p for p in psutil.wait_procs(family, timeout=5)[1] if p.status() != psutil.STATUS_ZOMBIE

@@ -59,7 +59,7 @@ def _on_cluster(
         import cloudpickle
         import distributed
     except ImportError:
-        raise Refusal("A cluster needs Dask: install the `cluster` extra.") from None
+        raise Refusal("A cluster needs Dask: in a clone, run pip install '.[cluster]'.") from None
     try:
         client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

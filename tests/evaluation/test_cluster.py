@@ -105,5 +105,5 @@ def test_a_scheduler_that_stops_midway_is_refused(monkeypatch):
 def test_without_dask_the_refusal_names_the_extra(monkeypatch):
     monkeypatch.setenv(SCHEDULER, "unused")
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(Refusal, match=r"replication\[cluster\]"):
+    with pytest.raises(Refusal, match=r"\[cluster\]"):
         spread(abs, [(1,)])
