@@ -22,7 +22,7 @@ sir3:
   title: the SIR-3 intensive care stays
   file: sir3/sir.adm.txt.gz
   about: >-
-    Adult intensive care stays, with ventilation day by day from sir.cont.txt.gz. Some end in
+    Intensive care stays, with ventilation day by day from sir.cont.txt.gz. Some end in
     death, and some had not ended. There are no dates, so there is no census.
   credit: Beyersmann et al. 2006; MIT licence.
   download: the R package mvna, data sets sir.adm and sir.cont

@@ -12,17 +12,11 @@ from replication.runner.jobs import Findings
 from replication.studies.open_data import open_data_sets
 from replication.studies.study import find_study
 
-_HEADLINE_METRICS = [
-    "auroc",
-    "auroc_difference",
-    "brier",
-    "calibration_slope",
-    "r2",
-    "r2_difference",
-    "mae",
-    "rmsle",
-    "rmsle_difference",
-]
+_BESIDE = {
+    "auroc_difference": ["auroc", "brier", "calibration_slope"],
+    "r2_difference": ["r2", "mae"],
+    "rmsle_difference": ["rmsle"],
+}
 
 
 def ledger_overview(findings: dict[str, Findings], studies: list[str], profile: str) -> page.Html:
@@ -77,7 +71,8 @@ def _link(name: str, text: str) -> str:
 
 def _main_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """The metrics at the horizon, if any, on which the verdict rests."""
-    horizon = rows.loc[rows["metric"].str.endswith("_difference"), "horizon"].iloc[0]
-    return select(
-        rows, metric=_HEADLINE_METRICS, landmark=None, horizon=None if pd.isna(horizon) else horizon
-    )
+    metric, horizon = rows.loc[
+        rows["metric"].str.endswith("_difference"), ["metric", "horizon"]
+    ].iloc[0]
+    shown = [metric, *_BESIDE[metric]]
+    return select(rows, metric=shown, landmark=None, horizon=None if pd.isna(horizon) else horizon)
