@@ -5,7 +5,7 @@ import pytest
 from replication.errors import Refusal
 from replication.extracts.mapping import Mapping
 from replication.extracts.reading import as_text
-from replication.extracts.stays import build_stays, read_stays
+from replication.extracts.stays import build_stays, days_to_score, read_stays
 from replication.studies.nicu import STUDY
 
 DAILY = pd.DataFrame(
@@ -133,3 +133,23 @@ def test_an_open_stay_without_a_length_is_not_dropped():
     )
     with pytest.raises(Refusal, match="row 3 has not ended"):
         read(table, outcome={"column": "days"}, ending=ENDING, predictors=["x"])
+
+
+def test_a_stay_with_no_events_yet_can_be_scored(tmp_path):
+    (tmp_path / "e.csv").write_text("of,hours,support\na,3,CPAP\na,30,2\nb,1,None\n")
+    events = {
+        "file": "e.csv",
+        "stay": "of",
+        "time": "hours",
+        "unit": "hours",
+        "columns": {"support": "last"},
+    }
+    table = pd.DataFrame({"id": ["a", "b"], "days": [2, 1]})
+    trained = read(
+        table, tmp_path, outcome={"column": "days"}, events=[events], predictors=["support"]
+    )
+    for rows, expected in [("b,2,2\n", ["", "", "", "2", "2"]), ("", [""] * 5)]:
+        (tmp_path / "e.csv").write_text("of,hours,support\n" + rows)
+        places, _, days = days_to_score(as_text(table), trained.mapping, trained.habits, tmp_path)
+        assert places.tolist() == [(2, 2), (3, 1)]
+        assert days["support"].astype("str").fillna("").tolist() == expected

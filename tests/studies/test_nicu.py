@@ -85,3 +85,9 @@ def test_days_that_an_export_cuts_short_are_not_scored(keeps_open_stays):
     assert future.rows.date[future.scored].max() <= pd.Timestamp("2010-06-30") - pd.Timedelta(
         days=plan.restriction
     )
+
+
+def test_horizons_that_few_stays_reach_are_capped_and_said(stays):
+    plan = landmarks.Plan.of(stays.rows(stays.y < 12), 11)
+    assert (plan.horizons, plan.restriction) == ((2, 4, 7), 7)
+    assert "longer horizons are left out" in plan.describe().markup

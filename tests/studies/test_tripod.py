@@ -59,3 +59,16 @@ def test_a_small_subgroup_takes_a_neighbour_with_it(rare, shown, patients, cohor
         not in review.subgroups(review.Subject(chapter, None, predictions), cohort.subgroups).markup
     )
     assert chapter.results.frame["subgroup"].nunique() == shown
+
+
+def test_a_subgroup_without_events_is_not_estimable(patients, cohort_of):
+    frame = patients.assign(stay=patients["stay"].mask(patients["unit"] == "West", 1))
+    cohort = cohort_of(frame, subgroups=["unit"])
+    predictions = cohort.outcomes.set_axis(["y"], axis=1).assign(
+        model="m", row=cohort.X.index, patient=cohort.patient, prediction=cohort.X["age"] / 150
+    )
+    subject = review.Subject(Chapter("tripod", YOUR_DATA, cohort, Settings()), None, predictions)
+    assert (
+        "“Unit: West” is not estimable: too few"
+        in review.subgroups(subject, cohort.subgroups).markup
+    )

@@ -141,10 +141,11 @@ def funnel(rows: pd.DataFrame, spread: float) -> tuple[Figure, str]:
         ylabel="Observed ÷ expected bed-days",
         ylim=(0, max(2, 1.05 * shown["value"].max())),
     )
+    omitted = f"{len(rows) - len(shown)} more are too small to show. " * (len(shown) < len(rows))
     outside = ((shown["low"] > 1) | (shown["high"] < 1)).sum()
     return figure, (
         f"Funnel plot of {len(shown)} hospitals, with 95% and 99.8% limits. {outside} lie outside the 95% "
         f"limits, where chance alone would put about {0.05 * len(shown):.0f}. "
-        f"{len(rows) - len(shown)} more are too small to show. A hospital outside "
+        f"{omitted}A hospital outside "
         "differs in something that the model lacks, which need not be its care."
     )
