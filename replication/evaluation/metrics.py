@@ -46,6 +46,7 @@ WEIGHTED: dict[str, Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]] 
     "rmse": lambda y, prediction, weights: np.sqrt(squared_error(y, prediction, weights)),
     "mae": lambda y, prediction, weights: _mean(np.abs(y - prediction), weights),
     "observed_to_expected": lambda y, prediction, weights: (weights @ y) / (weights @ prediction),
+    "mean_log_error": lambda y, days, weights: _mean(np.log1p(y) - np.log1p(days), weights),
     "mean_observed": lambda y, _, weights: _mean(y, weights),
     "mean_predicted": lambda _, prediction, weights: _mean(prediction, weights),
 }

@@ -46,13 +46,7 @@ class Subject:
     def assess(self, predictions: pd.DataFrame) -> pd.DataFrame:
         """Discrimination and calibration, pooled over whatever rows are given."""
         if not self.is_event:
-            errors = predictions.assign(
-                y=np.log1p(predictions["y"]) - np.log1p(predictions["prediction"])
-            )
-            bias = summarise_test(errors, ["mean_observed"], _REPEATS).assign(
-                metric="mean_log_error"
-            )
-            return pd.concat([summarise_test(predictions, ["rmsle"], _REPEATS), bias])
+            return summarise_test(predictions, ["rmsle", "mean_log_error"], _REPEATS)
         if "weight" in predictions:
             return summarise_test(predictions, ["auroc", "observed_to_expected"], _REPEATS)
         return pd.concat(

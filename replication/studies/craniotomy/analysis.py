@@ -61,11 +61,9 @@ def on_both_scales(predictions: pd.DataFrame, scales: StayScales) -> pd.DataFram
     """Rows for the results table: the typical stay, the bed-days and the interval, each on its own scale."""
     typical = predictions["prediction"]
     low, high = scales.interval(typical)
-    logs = predictions.assign(y=np.log1p(predictions["y"]) - np.log1p(typical))
     covered = predictions.assign(y=1.0 * predictions["y"].between(low - 1e-9, high + 1e-9))
     parts = [
-        summarise_test(predictions, ["rmsle"]),
-        summarise_test(logs, ["mean_observed"]).assign(metric="mean_log_error"),
+        summarise_test(predictions, ["rmsle", "mean_log_error"]),
         summarise_test(predictions, ["observed_to_expected"]).assign(metric="observed_to_typical"),
         summarise_test(
             predictions.assign(prediction=scales.expected(typical)), ["observed_to_expected"]
