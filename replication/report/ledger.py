@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     verdict: str
 
 
-def agreement(printed: float, ours: Estimate) -> str:
+def agreement(printed: float | str, ours: Estimate) -> str:
     """A figure agrees if, allowing for its rounding, it lies in our interval."""
     lowest, highest = Printed(printed).bounds
     low, high = (ours.value, ours.value) if np.isnan(ours.low) else ours[1:]
@@ -37,7 +37,7 @@ def recomputed(claim: str, source: str, printed: float, ours: Estimate | float) 
 
 
 def simulated(
-    claim: str, source: str, printed: float, ours: Estimate, tuned: bool = False
+    claim: str, source: str, printed: float | str, ours: Estimate, tuned: bool = False
 ) -> Entry:
     """A figure that the simulator was fitted to is an input, and gets no verdict."""
     if tuned:

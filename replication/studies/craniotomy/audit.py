@@ -12,7 +12,7 @@ from replication.evaluation.resampling import keep_model, validate
 from replication.evaluation.splits import Split
 from replication.models import Blend, StayScales
 from replication.report.chapter import Chapter
-from replication.report.ledger import Entry, bounded, recomputed, simulated, tested
+from replication.report.ledger import Entry, recomputed, simulated, tested
 from replication.report.names import split_name
 from replication.report.published import Printed, published
 from replication.report.results import estimate, select
@@ -50,6 +50,7 @@ def audit(
     members = simulated(
         "Boosted trees among the best three", "Results", PAPER["boosted_members"], boosted
     )
+    # Lift, importance and partial dependence follow from the group means that we fitted.
     refits = validate(
         {"ensemble": ensemble}, chapter.cohort, folds, {"ensemble": keep_model}
     ).findings["ensemble"]
@@ -123,6 +124,7 @@ def _lift(chapter: Chapter, results: pd.DataFrame, means: list[BedDays]) -> Iter
                     "Table 2",
                     printed[place],
                     ours[line],
+                    tuned=True,
                 )
 
 
@@ -130,8 +132,12 @@ def _explanations(chapter: Chapter, importance: pd.Series, means: list[BedDays])
     ranks = importance.rank(ascending=False)
     for name in PAPER["importance"]:
         top_five = f"<{len(PAPER['importance']) + 1}"
-        yield bounded(
-            f"Rank of importance: {LABELS[name]}", "Figure 3", top_five, Estimate(ranks[name])
+        yield simulated(
+            f"Rank of importance: {LABELS[name]}",
+            "Figure 3",
+            top_five,
+            Estimate(ranks[name]),
+            tuned=True,
         )
     for name, levels in PAPER["partial_dependence"].items():
         by_fold = [
@@ -140,5 +146,9 @@ def _explanations(chapter: Chapter, importance: pd.Series, means: list[BedDays])
         for level, printed in levels.items():
             ours = fold_interval([fold[level] for fold in by_fold])
             yield simulated(
-                f"Partial dependence: {LABELS[name]}, {level}", "Figure 4", printed, ours
+                f"Partial dependence: {LABELS[name]}, {level}",
+                "Figure 4",
+                printed,
+                ours,
+                tuned=True,
             )
