@@ -81,8 +81,15 @@ def build(
 
 @app.command()
 def run(
-    study: StudyName,
     out: OutFolder,
+    study: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[STUDY|NOTEBOOK.ipynb]",
+            help=f"One of {', '.join(study_names())}, or an edited copy of a notebook. "
+            "[default: your own question]",
+        ),
+    ] = None,
     data: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your extract. [default: synthetic]")
     ] = None,
@@ -90,19 +97,40 @@ def run(
     external: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Other patients to validate on.")
     ] = None,
-    profile: Profile = "quick",
+    profile: Annotated[
+        str | None, typer.Option(metavar="quick|paper", help="paper is thorough. [default: quick]")
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
     ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Run one study, and render its report."""
-    from replication.runner.commands import run_study
+    """Develop and validate a model, and render its report."""
+    from replication.runner.commands import run_job
+    from replication.runner.jobs import job_for
+    from replication.runner.notebooks import find_notebook
 
     files = {"data": data, "mapping": mapping, "external": external}
-    answer, report = run_study(study, files, profile, settings or [], out)
+    answer, report = run_job(job_for(find_notebook(study), files, profile, settings or []), out)
     typer.echo(f"{answer}\nThe report is at {report}")
+
+
+@app.command()
+def copy(
+    out: Annotated[Path, typer.Option(metavar="FILE.ipynb", help="A new file for it.")],
+    name: Annotated[
+        str, typer.Argument(metavar="[STUDY]", help="A study, or another of the book's notebooks.")
+    ] = "question",
+) -> None:
+    """Copy a notebook, to edit and then give to `run`."""
+    from replication.runner.drafting import save_draft
+    from replication.runner.notebooks import copy_of
+
+    if out.suffix != ".ipynb":
+        raise Refusal(f"The copy is a notebook, so give {out} a name that ends in .ipynb.")
+    save_draft(copy_of(name), out)
+    typer.echo(f"Wrote {out}. Edit it, then give it to `replication run`.")
 
 
 @app.command()

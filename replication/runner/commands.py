@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 
-from replication.errors import Refusal
+from replication.paths import study_names
 from replication.report.answers import write_entries
 from replication.report.privacy import write_csv
 from replication.report.record import YOUR_DATA
@@ -15,22 +15,16 @@ from replication.runner import overview, rendering
 from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
 from replication.runner.jobs import Job, open_data_jobs
+from replication.runner.notebooks import title_of
 from replication.runner.output import FORMAT, staged
 from replication.runner.pages import as_page
-from replication.runner.parameters import declared, parse_settings
+from replication.runner.parameters import declared
 from replication.studies.open_data import open_data_sets
 from replication.studies.study import find_study
 
 
-def run_study(
-    study: str, files: dict[str, Path | None], profile: str, assignments: list[str], out: Path
-) -> tuple[str, Path]:
-    """The study's answer, and its report."""
-    find_study(study)
-    given = {name: path for name, path in files.items() if path is not None}
-    if unused := given.keys() - declared(study)[0].keys():
-        raise Refusal(f"The {study} study does not take --{unused.pop()}.")
-    job = Job(study, {"profile": profile} | parse_settings(study, assignments), given)
+def run_job(job: Job, out: Path) -> tuple[str, Path]:
+    """The notebook's answer, and its report."""
     job.check()
     with staged(out, job.inputs.values()) as stage:
         run = job.run(stage / "private" / job.name)
@@ -80,6 +74,8 @@ def _run_lesson(name: str, profile: str, private: Path) -> nbformat.NotebookNode
     offered = {"profile": profile, "out": str(folder)}
     defaults, _ = declared(name)
     asked = {key: value for key, value in offered.items() if key in defaults}
+    if "data" in defaults:  # Its results are of example patients, and none of the book's evidence.
+        asked.pop("out", None)
     return execute(name, asked, folder, folder.name)
 
 
@@ -87,6 +83,8 @@ def _page(run: Aggregates) -> nbformat.NotebookNode:
     executed = nbformat.read(run.folder / "notebook.ipynb", as_version=4)
     if run.summary["cohort"] == "synthetic":
         return as_page(executed)
+    if run.summary["study"] not in study_names():
+        return as_page(executed, title_of(executed))
     study = find_study(run.summary["study"])
     return as_page(executed, f"The {study.title} study's methods on {run.summary['title']}")
 
@@ -104,7 +102,8 @@ def _place_equations(run: Aggregates, stage: Path) -> None:
 
 def _write_aggregates(runs: list[Aggregates], report: Path) -> None:
     write_csv(pd.concat([run.results for run in runs]), report / "results.csv")
-    write_csv(pd.concat([run.ledger for run in runs]), report / "ledger.csv")
+    if len(ledger := pd.concat([run.ledger for run in runs])):
+        write_csv(ledger, report / "ledger.csv")
     answers = [
         answer | {key: run.summary[key] for key in ("study", "cohort")}
         for run in runs

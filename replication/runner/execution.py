@@ -1,4 +1,4 @@
-"""Executing a study's notebook with papermill."""
+"""Executing a notebook with papermill."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from replication.errors import Refusal
-from replication.paths import NOTEBOOKS
+from replication.runner.notebooks import Notebook, read_notebook
 from replication.runner.pages import for_real_data
 
 
@@ -40,23 +40,28 @@ class OwnKernel(AsyncKernelManager):
 
 
 def execute(
-    study: str, parameters: dict[str, Any], folder: Path, label: str
+    notebook: Notebook, parameters: dict[str, Any], folder: Path, label: str
 ) -> nbformat.NotebookNode:
-    """Runs the notebook in `folder`, and leaves it there as `notebook.ipynb`."""
+    """Runs the notebook, and leaves it in `folder` as `notebook.ipynb`."""
     # Both would print a traceback for what we report in a sentence.
     for logger in ("papermill", "asyncio"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    notebook = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4)
+    source = read_notebook(notebook)
+    # A user's notebook finds the modules and files beside it, as it does in Jupyter.
+    home = notebook.parent if isinstance(notebook, Path) else folder
+    subject = notebook if isinstance(notebook, Path) else f"The {notebook} notebook"
     try:
         # Passed as an object and saved by us: papermill takes braces in a path for a template.
         executed = papermill.execute_notebook(
-            for_real_data(notebook) if parameters.get("data") else notebook,
+            for_real_data(source) if parameters.get("data") else source,
             None,
             parameters=parameters,
             progress_bar={"desc": label, "unit": "cell"},
             request_save_on_cell_execute=False,
+            kernel_name="python3",
+            language="python",
             kernel_manager_class=OwnKernel,
-            cwd=str(folder),
+            cwd=str(home),
             extra_arguments=["--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
@@ -66,11 +71,11 @@ def execute(
             raise Refusal(error.evalue) from None
         step = error.source.strip().splitlines()[0]
         raise Refusal(
-            f"The {study} study failed with {error.ename}: {error.evalue}\nIn the cell: {step}"
+            f"{subject} failed with {error.ename}: {error.evalue}\nIn the cell: {step}"
         ) from None
     except DeadKernelError:
         raise Refusal(
-            f"The {study} study's Python process died: it was interrupted, or ran out of memory. "
+            f"{subject}'s Python process died: it was interrupted, or ran out of memory. "
             "For the second, try --jobs 1, or fewer rows."
         ) from None
     if any(

@@ -1,4 +1,4 @@
-"""One study on one cohort: checking it, running it, and recording how."""
+"""One notebook on one cohort: checking it, running it, and recording how."""
 
 import hashlib
 import json
@@ -14,7 +14,8 @@ from replication.extracts.mapping import load_mapping
 from replication.report.settings import checked_settings
 from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
-from replication.runner.parameters import RESERVED, declared
+from replication.runner.notebooks import Notebook
+from replication.runner.parameters import RESERVED, declared, parse_settings
 from replication.studies.open_data import open_data_sets
 
 LIBRARIES = (
@@ -30,56 +31,82 @@ LIBRARIES = (
 
 @dataclass(frozen=True)
 class Job:
-    study: str
+    notebook: Notebook
     settings: dict[str, Any]
     files: dict[str, Path] = field(default_factory=dict)
     open_data: str | None = None
 
     @property
     def name(self) -> str:
-        return self.open_data or self.study
+        """Of its folder under `private`. A file's own name could be that of another folder there."""
+        return self.open_data or (self.notebook if isinstance(self.notebook, str) else "notebook")
 
     @cached_property
     def inputs(self) -> dict[str, Path]:
         mapped = {"data", "mapping"} <= self.files.keys()
         events = load_mapping(self.files["mapping"]).events if mapped else []
-        return self.files | {
+        beside = {
             f"events {n}": self.files["data"].parent / e.file for n, e in enumerate(events, 1)
         }
+        own = {"notebook": self.notebook} if isinstance(self.notebook, Path) else {}
+        return own | self.files | beside
 
     def check(self) -> None:
         """Refuses what needs no kernel to see. The notebook's first cell reads and checks the rows."""
         checked_settings(self.settings)
-        for path in self.inputs.values():
+        for name, path in self.inputs.items():
             try:
-                path.open("rb").close()
+                if name in RESERVED or not path.is_dir():
+                    path.open("rb").close()
             except OSError as error:
                 raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
     def run(self, folder: Path) -> Aggregates:
         folder.mkdir(parents=True, exist_ok=True)
         paths = {name: str(path.resolve()) for name, path in (self.files | {"out": folder}).items()}
-        execute(
-            self.study, self.settings | paths | {"open_data": self.open_data}, folder, self.name
-        )
+        named = {"open_data": self.open_data} if self.open_data else {}
+        execute(self.notebook, self.settings | paths | named, folder, self.name)
         return self.collect(folder)
 
     def collect(self, folder: Path) -> Aggregates:
         """What the notebook saved in `folder`, with how it was made."""
         path = folder / "summary.json"
+        if not path.exists():
+            raise Refusal(f"{self.notebook} saved no results. End it with `report.save(out)`.")
         summary = json.loads(path.read_text("utf-8")) | self._provenance()
-        path.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+        path.write_text(json.dumps(summary, indent=2, default=str) + "\n", "utf-8")
         return Aggregates.read(folder)
 
     def _provenance(self) -> dict[str, Any]:
-        defaults, _ = declared(self.study)
-        parameters = {k: v for k, v in (defaults | self.settings).items() if k not in RESERVED}
+        defaults, types = declared(self.notebook)
+        settable = types.keys() - RESERVED - self.files.keys()
+        parameters = {k: v for k, v in (defaults | self.settings).items() if k in settable}
         return {
-            "study": self.study,
+            "study": self.notebook if isinstance(self.notebook, str) else self.name,
             "parameters": parameters,
-            "sha256": {name: _digest(path) for name, path in self.inputs.items()},
+            "sha256": {name: _digest(path) for name, path in self.inputs.items() if path.is_file()},
             "versions": _versions(),
         }
+
+
+def job_for(
+    notebook: Notebook, files: dict[str, Path | None], profile: str | None, assignments: list[str]
+) -> Job:
+    """From a command's options. `files` go to the notebook's parameters of the same names."""
+    defaults, _ = declared(notebook)
+    given = {name: path for name, path in files.items() if path is not None}
+    if isinstance(notebook, Path):
+        if "out" not in defaults:
+            raise Refusal(
+                f"{notebook} needs a cell tagged `parameters` that sets `out = None`. "
+                "Start from one of our notebooks: `replication copy --out FILE.ipynb`."
+            )
+        # A file that the notebook names itself is real data too, and must be treated so.
+        given = {n: notebook.parent / defaults[n] for n in files if defaults.get(n)} | given
+    if unused := given.keys() - defaults.keys():
+        raise Refusal(f"The notebook {notebook} does not take --{min(unused)}.")
+    chosen = {"profile": profile} if profile else {}
+    return Job(notebook, chosen | parse_settings(notebook, assignments), given)
 
 
 def open_data_jobs(folder: Path, profile: str) -> list[Job]:

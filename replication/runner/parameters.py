@@ -2,29 +2,33 @@
 
 from typing import Any
 
-import nbformat
 from pydantic import TypeAdapter, ValidationError
 
-from replication.errors import Problems, suggestion
-from replication.paths import NOTEBOOKS
+from replication.errors import Problems, Refusal, suggestion
+from replication.runner.notebooks import Notebook, read_notebook
 
 # These have options of their own, or are the runner's to set.
 RESERVED = {"data", "mapping", "external", "open_data", "out"}
 
 
-def declared(study: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def declared(notebook: Notebook) -> tuple[dict[str, Any], dict[str, Any]]:
     """The defaults and the types in the notebook's parameters cell."""
-    notebook = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4)
     defaults: dict[str, Any] = {}
-    for cell in notebook.cells:
+    for cell in read_notebook(notebook).cells:
         if "parameters" in cell.metadata.get("tags", []):
-            exec(cell.source, {}, defaults)
+            try:
+                exec(cell.source, {}, defaults)
+            except Exception as error:
+                raise Refusal(
+                    f"The parameters cell of {notebook} must run by itself, and fails with "
+                    f"{type(error).__name__}: {error}"
+                ) from None
     return defaults, defaults.pop("__annotations__", {})
 
 
-def parse_settings(study: str, assignments: list[str]) -> dict[str, Any]:
+def parse_settings(notebook: Notebook, assignments: list[str]) -> dict[str, Any]:
     """Each `NAME=VALUE`, as the type that the notebook declares."""
-    _, types = declared(study)
+    _, types = declared(notebook)
     known = [name for name in types if name not in RESERVED]
     problems, settings = Problems(), {}
     for assignment in assignments:

@@ -1,4 +1,4 @@
-"""What a study is, and how one is opened on a cohort."""
+"""What a study is, and how a notebook, of a study or not, is opened on a cohort."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from replication.extracts.reading import read_cells, with_row_numbers
 from replication.extracts.values import is_flag, name_key
 from replication.paths import study_names
 from replication.report.record import SYNTHETIC, YOUR_DATA, Origin, Report
-from replication.report.settings import checked_settings
+from replication.report.settings import Settings, checked_settings
 from replication.studies.open_data import open_data_sets
 
 FilePath = Path | str | None
@@ -53,12 +53,8 @@ class Study:
         **settings: Any,
     ) -> Report:
         """Reads and checks the user's cohort, or simulates one if there is no `data`."""
-        checked = checked_settings(settings)
-        # Cores go to folds. Threads inside a sum would make results depend on their number.
-        threadpool_limits(1)
+        checked = _begin(data, mapping, external, settings)
         if data is None:
-            if mapping is not None or external is not None:
-                raise Refusal("A mapping or an external cohort needs --data, the file to train on.")
             cohort, truth = self.synthetic_cohort(checked.seed)
             other = None
             if self.simulate_external:
@@ -75,21 +71,15 @@ class Study:
         _refuse_if_all_hidden(cohort, checked.min_cell)
         # A user's column may share a name with ours, and mean something else.
         labels = self.labels if mapping is None else {}
-        other = None if external is None else self._read_external(external, mapping, cohort)
+        other = _read_external(external, lambda path: self.read(path, mapping, cohort))
         return Report(self.name, origin, cohort, checked, labels, external=other)
 
-    def _read_external(self, data: Path | str, mapping: FilePath, like: Cohort) -> Cohort:
-        try:
-            given = None if mapping is None else load_mapping(mapping)
-            cells = read_cells(data, given.sheet if given else None)
-            given = given or self.own_mapping(cells)
-            return Cohort.from_frame(cells, given, target=self.target, like=like)
-        except Refusal as refusal:
-            raise refusal.within("the external file") from None
-
-    def read(self, data: Path | str, mapping: FilePath) -> Cohort:
+    def read(self, data: Path | str, mapping: FilePath, like: Cohort | None = None) -> Cohort:
         given = None if mapping is None else load_mapping(mapping)
         cells = read_cells(data, given.sheet if given else None)
+        if like is not None:
+            given = given or self.own_mapping(cells)
+            return Cohort.from_frame(cells, given, target=self.target, like=like)
         return self._cohort(
             cells, given or self.own_mapping(cells), Path(data).parent, own=not given
         )
@@ -128,6 +118,62 @@ def find_study(name: str) -> Study:
     if name not in study_names():
         raise Refusal(f"There is no study {name!r}. {suggestion(name, study_names())}")
     return import_module(f"replication.studies.{name}").STUDY
+
+
+def open_report(
+    name: str,
+    data: FilePath,
+    mapping: FilePath,
+    external: FilePath = None,
+    *,
+    example: Callable[[int], Cohort] | None = None,
+    read: Callable[..., Cohort] | None = None,
+    **settings: Any,
+) -> Report:
+    """The report of a notebook that is no study, and so has no paper and no ledger.
+
+    With no `data`, `example` makes a cohort from the seed. `read` stands in for `read_cohort`.
+    """
+    checked = _begin(data, mapping, external, settings)
+    if data is None:
+        if example is None:
+            raise Refusal("This notebook needs --data.")
+        return Report(name, SYNTHETIC, example(checked.seed), checked)
+    reader = read or read_cohort
+    cohort = reader(data, mapping)
+    _refuse_if_all_hidden(cohort, checked.min_cell)
+    other = _read_external(external, lambda path: reader(path, mapping, cohort))
+    return Report(name, YOUR_DATA, cohort, checked, external=other)
+
+
+def read_cohort(data: Path | str, mapping: FilePath, like: Cohort | None = None) -> Cohort:
+    """With no study to say what is predicted, the mapping's outcome does."""
+    if mapping is None:
+        raise Refusal(
+            "Give a --mapping, which names the outcome and the predictors. "
+            f"`replication init --data {data} --out mapping.yml` drafts one."
+        )
+    given = load_mapping(mapping)
+    cells = read_cells(data, given.sheet)
+    return Cohort.from_frame(cells, given, like=like, folder=Path(data).parent)
+
+
+def _begin(
+    data: FilePath, mapping: FilePath, external: FilePath, settings: dict[str, Any]
+) -> Settings:
+    checked = checked_settings(settings)
+    if data is None and (mapping is not None or external is not None):
+        raise Refusal("A mapping or an external cohort needs --data, the file to train on.")
+    # Cores go to folds. Threads inside a sum would make results depend on their number.
+    threadpool_limits(1)
+    return checked
+
+
+def _read_external(path: FilePath, read: Callable[[Path | str], Cohort]) -> Cohort | None:
+    try:
+        return None if path is None else read(path)
+    except Refusal as refusal:
+        raise refusal.within("the external file") from None
 
 
 def _refuse_if_all_hidden(cohort: Cohort, min_cell: int) -> None:

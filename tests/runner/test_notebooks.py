@@ -44,13 +44,12 @@ def test_a_faulty_setting_is_refused(assignment, cause):
     ("source", "cause"),
     [("1 / 0", "failed with ZeroDivisionError"), ("import os; os._exit(1)", "process died")],
 )
-def test_a_failed_study_names_its_cause(source, cause, tmp_path, monkeypatch):
+def test_a_failed_study_names_its_cause(source, cause, tmp_path):
     notebook = nbformat.read(NOTEBOOKS / "lumbar.ipynb", 4)
     notebook.cells = [nbformat.v4.new_code_cell(source)]
     nbformat.write(notebook, tmp_path / "broken.ipynb")
-    monkeypatch.setattr(execution, "NOTEBOOKS", tmp_path)
     with pytest.raises(Refusal, match=cause):
-        execution.execute("broken", {}, tmp_path, "broken")
+        execution.execute(tmp_path / "broken.ipynb", {}, tmp_path, "broken")
 
 
 def test_a_run_on_real_data_executes_no_audit_and_no_exercise():
