@@ -11,7 +11,8 @@ import numpy as np
 import replication as rp
 from benchmarks.verdicts import population, sample_and_rest
 
-SAMPLES = 10
+# Where the signal is faint one sample's slope has an SD of 0.3, so ten would settle nothing.
+SAMPLES = 40
 
 
 def slope(source: str, folder: Path, seed: int) -> float:
@@ -23,4 +24,5 @@ def slope(source: str, folder: Path, seed: int) -> float:
 if __name__ == "__main__":
     for source in ("gusto", "diabetes130", "support2", "vitaldb"):
         slopes = [slope(source, Path(sys.argv[1]), seed) for seed in range(SAMPLES)]
-        print(f"{source}: mean {np.mean(slopes):.2f}, from {min(slopes):.2f} to {max(slopes):.2f}")
+        mean, error = np.mean(slopes), np.std(slopes, ddof=1) / np.sqrt(SAMPLES)
+        print(f"{source}: {mean:.2f} (SE {error:.2f}), {min(slopes):.2f} to {max(slopes):.2f}")

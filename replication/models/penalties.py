@@ -15,11 +15,13 @@ from scipy.linalg import lapack
 from replication.models.equation import multiply
 from replication.models.training_rows import TrainingRows, sums_by
 
-# A block's variance leans on its family's as if that came from so many coefficients.
-_FAMILY_WEIGHT = 4.0
+# A block's variance leans on its family's as if that came from so many coefficients. With
+# more, one strong predictor among many weak ones would be shrunk with them.
+_FAMILY_WEIGHT = 1.0
 # A family's variance leans, as on one coefficient, on that which would leave this share of an
-# effect. Without it, the variance of pure noise would fall for ever.
-_FAINT = 0.03
+# effect. Without it, the variance of pure noise would fall for ever. A chosen predictor is less
+# often pure noise than a bend or an interaction is.
+_FAINT, _FAINT_LINES = 0.03, 0.3
 # Log odds with a prior SD above 10 mean separation. This keeps them finite.
 _LARGEST_VARIANCE = 100.0
 
@@ -192,7 +194,7 @@ def _converged(sample: TrainingRows, fit: Ridge, linear: np.ndarray) -> tuple[Ri
         fit, linear = replace(fit, coef=coef, loss=loss), linear + share * move
         # What Newton's method leaves is of the order of the square of its last move.
         typical = np.sqrt(np.average(move**2, weights=sample.curvature(linear)))
-        if not sample.is_event or (typical < 0.05 and np.abs(move).max() < 1):
+        if not sample.is_event or (typical < 0.03 and np.abs(move).max() < 1):
             break
     return fit, linear
 
@@ -240,12 +242,13 @@ def _design_effects(sample: TrainingRows, fit: Ridge, linear: np.ndarray, first:
 
 def _tuned(sample: TrainingRows, fit: Ridge, quadratic: _Quadratic, deviance: float) -> Ridge:
     """Alternates between the coefficients and their variances, on one quadratic approximation."""
-    _, family = np.unique(fit.family[1:], return_inverse=True)
+    families, family = np.unique(fit.family[1:], return_inverse=True)
     size, dispersion = np.bincount(fit.block), fit.dispersion
     information = np.bincount(fit.block, quadratic.diagonal) / fit.design_effect / dispersion
     sampling = np.bincount(family, size[1:]) / np.maximum(
         np.bincount(family, information[1:]), 1e-9
     )
+    faint = sampling * np.where(families == "lines", _FAINT_LINES, _FAINT)
     variance = fit.variance.copy()
     variance[1:] = np.where(np.isnan(variance[1:]), 0.3 * sampling[family], variance[1:])
     # Above the rounding error of the information, which collinear columns would expose.
@@ -262,7 +265,7 @@ def _tuned(sample: TrainingRows, fit: Ridge, quadratic: _Quadratic, deviance: fl
         if settled or not remaining or (sample.is_event and np.abs(step).max() > 2):
             break
         squares = np.bincount(fit.block, coef**2)
-        variance[1:] = _variances(squares[1:], freedom[1:], variance[1:], family, sampling)
+        variance[1:] = _variances(squares[1:], freedom[1:], variance[1:], family, faint)
         if not sample.is_event:
             left = deviance - step @ (quadratic.score + penalty * coef)
             spare = max(len(sample.y) - freedom @ fit.design_effect, 0.05 * len(sample.y))
@@ -284,14 +287,14 @@ def _variances(
     freedom: np.ndarray,
     variance: np.ndarray,
     family: np.ndarray,
-    sampling: np.ndarray,
+    faint: np.ndarray,
 ) -> np.ndarray:
-    """Each block's next variance. `sampling` is that of a typical estimate in each family."""
+    """Each block's next variance. `faint` is the small one on which each family leans."""
     shared = np.bincount(family) / np.bincount(family, 1 / variance)
     for _ in range(5):
         # A block far above its family, or with very many coefficients, has no more say than others.
         say = 1 / (1 + squares / (_FAMILY_WEIGHT * shared[family]))
-        shared = (np.bincount(family, say * squares) + _FAINT * sampling) / (
+        shared = (np.bincount(family, say * squares) + faint) / (
             np.bincount(family, say * freedom) + 1
         )
     own = (squares + _FAMILY_WEIGHT * shared[family]) / (freedom + _FAMILY_WEIGHT)

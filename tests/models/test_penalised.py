@@ -135,12 +135,25 @@ def test_small_samples_are_calibrated_on_average():
     assert np.mean(slopes) == pytest.approx(1, abs=0.1)
 
 
-def test_noise_gives_nearly_a_constant():
-    spreads = []
+def test_most_noise_is_shrunk_away():
+    kept = []
     for seed in range(10):
         X, rng = patients(1000, seed)
-        spreads.append(risk(PenalisedRegression().fit(X, rng.random(1000) < 0.2), X).std())
-    assert np.mean(spreads) < 0.012
+        y, columns = rng.random(1000) < 0.2, pd.get_dummies(X, drop_first=True)
+        unpenalised = risk(LogisticRegression(C=np.inf).fit(columns, y), columns)
+        kept.append(risk(PenalisedRegression().fit(X, y), X).var() / unpenalised.var())
+    assert np.mean(kept) < 1 / 3
+
+
+def test_one_real_predictor_is_not_shrunk_with_the_idle_ones():
+    slopes = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.normal(size=(1000, 20))).add_prefix("x")
+        truth = -2 + 0.45 * X["x0"]
+        linear = PenalisedRegression("lines").fit(X, draw(truth, rng)).equation_.linear(X)
+        slopes.append(np.polyfit(linear, truth, 1)[0])
+    assert np.mean(slopes) == pytest.approx(1, abs=0.1)
 
 
 def test_a_patients_copies_are_no_further_evidence():
