@@ -20,6 +20,7 @@ def checklist(evidence: dict[str, str]) -> page.Html:
         "Evidence is material for an item, not a tick: the authors must still write it up."
     )
     table = page.table(pd.DataFrame(rows, columns=["Item", "In this run"]), "TRIPOD+AI", note)
+    table = page.Html(f'<div class="checklist">{table.markup}</div>')
     return page.folded(
         f"TRIPOD+AI checklist: {linked} items with evidence, {len(rows) - linked} open", table
     )

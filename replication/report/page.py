@@ -1,9 +1,7 @@
 """Pieces of a page. All text is escaped here, so that a user's labels can never become markup."""
 
-import base64
-import io
+import os
 import re
-import warnings
 from dataclasses import dataclass
 from html import escape, unescape
 from typing import Any
@@ -13,6 +11,8 @@ import pandas as pd
 from replication.wording import capital, number
 
 HIDDEN = "hidden"
+# With this in the environment, a figure also carries the files that a journal asks for.
+FOR_PRINT = "REPLICATION_FOR_PRINT"
 _INTERVAL = re.compile(r" (\(\S+\u00a0to\u00a0\S+\))$")
 
 
@@ -73,22 +73,23 @@ def figure(axes: Any, *caption: str) -> Html:
     # Imported here, so that a command that draws nothing need not load matplotlib.
     from matplotlib import pyplot
 
-    from replication.plots.style import figure_of, in_style
+    from replication.plots.style import figure_of
+    from replication.report import pictures
 
-    drawing, image = figure_of(axes), io.BytesIO()
-    with in_style(), warnings.catch_warnings(record=True, action="always") as complaints:
-        drawing.savefig(image, format="png", dpi=170, metadata={"Software": None})
-        kind = "png"
-        if any("missing from font" in str(complaint.message) for complaint in complaints):
-            # Matplotlib's font has no Chinese, say. In an SVG the reader's browser sets the text.
-            image, kind = io.BytesIO(), "svg+xml"
-            with pyplot.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
-                drawing.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
-    pyplot.close(drawing)
-    source = f"data:image/{kind};base64,{base64.b64encode(image.getvalue()).decode()}"
-    alternative = escape(" ".join(caption).partition(". ")[0])
-    picture = Html(f'<img class="result" src="{source}" alt="{alternative}">')
-    return picture + prose(*caption, style="footnote")
+    drawing, words = figure_of(axes), " ".join(filter(None, caption))
+    title = words.partition(". ")[0]
+    try:
+        if reason := pictures.why_empty(drawing):
+            left_out = f"The figure “{title.rstrip('.')}” is left out: {reason}."
+            return prose(left_out, style="footnote")
+        sources = pictures.sources(drawing, for_print=FOR_PRINT in os.environ)
+    finally:
+        pyplot.close(drawing)
+    attributes = " ".join(f'{name}="{source}"' for name, source in sources.items())
+    return Html(
+        f'<figure class="result"><img class="result" {attributes} alt="{escape(title)}">'
+        f"<figcaption>{escape(words)}</figcaption></figure>"
+    )
 
 
 def link(target: str, text: str) -> Html:

@@ -27,8 +27,9 @@ def run_job(job: Job, out: Path) -> tuple[str, Path]:
     """The notebook's answer, and its report."""
     job.check()
     with staged(out, job.inputs.values()) as stage:
-        run = job.run(stage / "private" / job.name)
-        rendering.render_report(stage, _page(run))
+        with rendering.figures_for_print():
+            run = job.run(stage / "private" / job.name)
+        rendering.render_reports({stage / "report": _page(run)})
         _write_aggregates([run], stage / "report")
         _place_equations(run, stage)
     return run.summary["answer"], out / "report" / "index.html"

@@ -1,9 +1,13 @@
 """Everything that is particular to Jupyter Book 1."""
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,7 @@ import yaml
 
 from replication.errors import Refusal
 from replication.paths import BOOK, ROOT, study_names
-from replication.report.page import Html
+from replication.report.page import FOR_PRINT, Html
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
@@ -50,11 +54,38 @@ def render_book(
     # Only the book loads this extension, so that a report does not wait for it.
     config = _config()
     config["sphinx"]["config"]["extensions"].append("replication.runner.reference")
-    _render(stage, contents, config, pages, texts)
+    _render(stage / "report", contents, config, pages, texts)
 
 
-def render_report(stage: Path, page: nbformat.NotebookNode) -> None:
-    _render(stage, {"format": "jb-book", "root": "index"}, _config(), {"index": page}, {})
+@contextmanager
+def figures_for_print() -> Iterator[None]:
+    """A notebook that is run inside the block draws each figure as a vector, and at 300 dpi."""
+    os.environ[FOR_PRINT] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop(FOR_PRINT, None)
+
+
+def render_reports(pages: dict[Path, nbformat.NotebookNode]) -> None:
+    """Fills each folder from its page alone: index.html, report.docx, `figures` and `tables`."""
+    # Imported here, so that the book does not wait for Word's library.
+    from replication.runner.manuscript import Manuscript
+    from replication.runner.word import write_word
+
+    contents = {"format": "jb-book", "root": "index"}
+    manuscripts = {folder: Manuscript(page) for folder, page in pages.items()}
+    # Each build is a process of its own, and this one writes the other files meanwhile.
+    with ThreadPoolExecutor() as pool:
+        builds = [
+            pool.submit(_render, folder, contents, _config(), {"index": manuscript.page}, {})
+            for folder, manuscript in manuscripts.items()
+        ]
+        for folder, manuscript in manuscripts.items():
+            manuscript.write_files(folder)
+            write_word(manuscript, folder / "report.docx")
+        for build in builds:
+            build.result()
 
 
 def _config() -> dict[str, Any]:
@@ -62,18 +93,17 @@ def _config() -> dict[str, Any]:
 
 
 def _render(
-    stage: Path,
+    report: Path,
     contents: dict[str, Any],
     config: dict[str, Any],
     pages: dict[str, nbformat.NotebookNode],
     texts: dict[str, str],
 ) -> None:
-    """Makes `stage/report` from the notebooks in `pages` and the other source files in `texts`."""
+    """Fills `report` from the notebooks in `pages` and the other source files in `texts`."""
     texts = texts | {f"{name}.ipynb": nbformat.writes(page) for name, page in pages.items()}
     texts["_toc.yml"] = yaml.safe_dump(contents)
     texts["_config.yml"] = yaml.safe_dump(config)
-    texts["_static/book.css"] = (BOOK / "book.css").read_text("utf-8")
-    report = stage / "report"
+    texts |= {f"_static/{n}": (BOOK / n).read_text("utf-8") for n in ("book.css", "printing.js")}
     # Built apart from the output folder: Sphinx's long paths below it could pass Windows' limit.
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder)
@@ -83,8 +113,9 @@ def _render(
         _build(source)
         # Copied, not moved, so that the files get the permissions of the output folder.
         unused = shutil.ignore_patterns("_sources", "reports")
+        built = source / "_build/html"
         shutil.copytree(
-            source / "_build/html", report, ignore=unused, copy_function=shutil.copyfile
+            built, report, ignore=unused, copy_function=shutil.copyfile, dirs_exist_ok=True
         )
     # Added last: Jupyter Book would load any script among its sources on every page.
     mathjax = distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
