@@ -34,3 +34,16 @@ events:
     time: observationoffset
     unit: minutes
     columns: {noninvasivemean: mean, noninvasivesystolic: min}
+
+labels:
+  age: {name: Age, unit: years}
+  admissionweight: {name: Weight on admission, unit: kg}
+  unittype: Type of unit
+  unitadmitsource: Admitted from
+  unitstaytype: Type of stay
+  days_before_unit: {name: Time in hospital before the unit, unit: days}
+  ventilated: Mechanical ventilation
+  non_invasive: Non-invasive ventilation
+  treatments: Treatments recorded
+  noninvasivemean: {name: Mean blood pressure, unit: mmHg}
+  noninvasivesystolic: {name: Lowest systolic pressure, unit: mmHg}

@@ -20,3 +20,9 @@ events:
     where: '"to" IN (0, 1)'
     columns: {changed_to: last}
 missing: [cens]
+
+labels:
+  age: {name: Age, unit: years}
+  sex: {levels: {F: Female, M: Male}}
+  pneu: Pneumonia on admission
+  ventilated: Mechanical ventilation

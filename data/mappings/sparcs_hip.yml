@@ -12,3 +12,10 @@ predictors:
   - ccs_diagnosis_description
   - facility_id
 subgroups: [gender, age_group, race]
+labels:
+  where: Under 18 years old
+  length_of_stay: {name: Stay, unit: days}
+  age_group: {name: Age, unit: years}
+  gender: {levels: {F: Female, M: Male}}
+  ccs_diagnosis_description: Diagnosis
+  facility_id: Hospital

@@ -21,3 +21,18 @@ predictors:
   - preop_alb
   - preop_cr
 subgroups: [sex, department]
+labels:
+  days_after_surgery: {name: Stay after surgery, unit: days}
+  age: {name: Age, unit: years}
+  sex: {levels: {F: Female, M: Male}}
+  bmi: {name: Body mass index, unit: kg/m²}
+  asa: ASA class
+  emop: Emergency operation
+  optype: Operation
+  preop_htn: Hypertension
+  preop_dm: Diabetes
+  preop_hb: {name: Haemoglobin, unit: g/dL}
+  preop_plt: {name: Platelets, unit: 10⁹/L}
+  preop_na: {name: Sodium, unit: mmol/L}
+  preop_alb: {name: Albumin, unit: g/dL}
+  preop_cr: {name: Creatinine, unit: mg/dL}

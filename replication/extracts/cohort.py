@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from replication.errors import Problems, Refusal
+from replication.extracts import labels
 from replication.extracts.columns import ColumnFormat
 from replication.extracts.flow import Note, count_flow
 from replication.extracts.mapping import Mapping, keyword_mapping
@@ -41,6 +42,8 @@ class Cohort:
         formats: The format of each column that was read, by which new patients are read too.
         unit: What a row is, in the plural.
         position: Each row's place in the whole cohort, by which splits and predictions name it.
+        labels: A reader's name for each column and outcome that has one, with its unit: from the
+            mapping's `labels`, or from a SAS, Stata or SPSS file.
 
     Example:
         >>> import replication as rp
@@ -68,6 +71,7 @@ class Cohort:
     formats: dict[str, ColumnFormat] = field(default_factory=dict)
     unit: str = "Rows"
     position: pd.Series = field(default_factory=pd.Series)
+    labels: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Splits and predictions name a row by its position in the whole cohort, which it keeps in
@@ -137,9 +141,13 @@ class Cohort:
             if target == "stays" or (target is None and mapping.stay):
                 if like is not None:
                     raise Refusal("Stays day by day cannot be an external cohort.")
-                cohort: Cohort = build_stays(cells, mapping, Path(folder))
+                stays = build_stays(cells, mapping, Path(folder))
+                days = labels.with_level_names(stays.days, mapping, stays.formats)
+                cohort: Cohort = replace(stays, days=days)
             else:
                 cohort = build_cohort(cells, mapping, target, extras, like)
+        if like is None:
+            labels.refuse_stray_labels(mapping, cells, cohort.formats)
         return cohort._relabelled(frame.index[cells.index.get_indexer(cohort.X.index)])
 
     def __len__(self) -> int:
@@ -209,7 +217,7 @@ def build_cohort(
     with problems.gathered():
         columns = table.frame([*mapping.roles, *mapping.ranges, *mapping.categorical, *extras])
     with problems.gathered():
-        exclusions = {"Outside the mapping's filter": ~table.passes_where()}
+        exclusions = {labels.FILTERED: ~table.passes_where()}
     outcomes, picked = pd.DataFrame(index=cells.index), []
     for outcome in mapping.outcome:
         with problems.gathered():
@@ -229,8 +237,9 @@ def build_cohort(
     exclusions |= {f"{n} out of range": outside(table[n], r) for n, r in mapping.ranges.items()}
     if like is not None and like.identifiers is not None and mapping.patient:
         compared = [name for name in like.X if name_key(name) != name_key(mapping.site or "")]
+        named = labels.with_level_names(columns[compared], mapping, table.reader.formats)
         exclusions["Identifier also in the training file"] = also_in_training(
-            table[mapping.patient], as_predictors(columns[compared]), like.identifiers, like.X
+            table[mapping.patient], as_predictors(named), like.identifiers, like.X
         )
     kept, excluded = apply_exclusions(exclusions)
     columns, outcomes = columns[kept], outcomes[kept]
@@ -251,7 +260,8 @@ def assemble(
 ) -> Cohort:
     """`varying` holds the predictors on all days, if they change."""
     mapping = table.mapping
-    columns = columns.copy()
+    columns = labels.with_level_names(columns, mapping, table.reader.formats)
+    titles = labels.column_labels(mapping, table.reader.about, table.reader.formats)
     site_key = (
         neutral_labels(columns[mapping.site], like.site_key if like else {}) if mapping.site else {}
     )
@@ -260,7 +270,10 @@ def assemble(
             columns[name] = as_labels(columns[name].astype("str").map(site_key))
 
     X = as_predictors(columns[list(dict.fromkeys(mapping.predictors))])
-    notes = [Note(f"Values of {n} read as their bound", k) for n, k in table.reader.bounds.items()]
+    notes = [
+        Note(f"Values of {titles.get(n, n)} read as their bound", k)
+        for n, k in table.reader.bounds.items()
+    ]
     uninformative = [
         name for name in X if (X if varying is None else varying)[name].nunique(dropna=False) < 2
     ]
@@ -269,8 +282,13 @@ def assemble(
         for name, known in like.X.select_dtypes("category").items():
             X[name] = respelt(X[name], known.cat.categories)
             if new := int((X[name].notna() & ~X[name].isin(known.cat.categories)).sum()):
-                notes.append(Note(f"Rows with a level of {name} that training lacks", new))
-    notes += [Note(f"{name} is constant or empty, and no model uses it") for name in uninformative]
+                notes.append(
+                    Note(f"Rows with a level of {titles.get(name, name)} that training lacks", new)
+                )
+    notes += [
+        Note(f"{titles.get(n, n)} is constant or empty, and no model uses it")
+        for n in uninformative
+    ]
     patient, remarks = find_patients(table, X.index)
     return Cohort(
         X=X.drop(columns=uninformative),
@@ -279,12 +297,13 @@ def assemble(
         site=columns[mapping.site] if mapping.site else None,
         date=columns[mapping.date] if mapping.date else None,
         subgroups=pd.DataFrame({name: _banded(columns[name]) for name in mapping.subgroups}),
-        excluded=excluded,
+        excluded=labels.labelled_reasons(excluded, mapping, titles),
         notes=notes + remarks,
         site_key=site_key,
         mapping=mapping,
         formats=table.reader.formats,
         identifiers=columns.get(mapping.patient),
+        labels=titles,
     )
 
 

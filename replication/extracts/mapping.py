@@ -7,11 +7,19 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pandas.api.types import is_list_like
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from replication.errors import Refusal, suggestion
 from replication.extracts.delimited import decode
-from replication.extracts.values import name_key
+from replication.extracts.values import name_key, tidy
 
 
 def _listed(value: Any) -> Any:
@@ -28,6 +36,7 @@ def _texts(value: Any) -> Any:
 CHOOSE = "CHOOSE"
 SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code)?"
 Names = Annotated[list[str], BeforeValidator(_texts)]
+Words = Annotated[str, AfterValidator(tidy)]
 Bound = Annotated[float | None, BeforeValidator(lambda v: None if v in ("", "null", "~") else v)]
 
 
@@ -93,6 +102,23 @@ class Events(Section):
         return self
 
 
+def _named(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
+class Label(Section):
+    name: Words = ""
+    unit: Words = ""
+    levels: dict[Words, Words] = {}
+
+    @model_validator(mode="after")
+    def _no_blank_level(self) -> Self:
+        """A draft lists the codes, each with a blank for its name."""
+        for code in [code for code, name in self.levels.items() if not name]:
+            del self.levels[code]
+        return self
+
+
 class Mapping(Section):
     outcome: Annotated[list[Outcome], BeforeValidator(_listed)] = []
     predictors: Annotated[Names, Field(min_length=1)]
@@ -113,6 +139,7 @@ class Mapping(Section):
     day: str | None = None
     ending: Ending | None = None
     events: Annotated[list[Events], BeforeValidator(_listed)] = []
+    labels: dict[str, Annotated[Label, BeforeValidator(_named)]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -136,6 +163,16 @@ class Mapping(Section):
             if low is not None and high is not None and low > high:
                 raise ValueError(f"the range of {name!r} must be [lowest, highest].")
         return self
+
+    def label(self, column: str) -> Label:
+        alike = (own for name, own in self.labels.items() if name_key(name) == name_key(column))
+        return self.labels.get(column) or next(alike, Label())
+
+    @property
+    def coded(self) -> list[str]:
+        """The columns whose values are levels, even if they are numbers."""
+        named = [name for name in [*self.predictors, *self.subgroups] if self.label(name).levels]
+        return [*self.categorical, *named]
 
     @property
     def roles(self) -> list[str]:

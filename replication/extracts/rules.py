@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from replication.extracts.cohort import Cohort, as_predictors
 from replication.extracts.columns import ColumnFormat
+from replication.extracts.labels import with_level_names
 from replication.extracts.mapping import Mapping, load_mapping
 from replication.extracts.oddities import Oddities, Seen, blank_invalid
 from replication.extracts.plausibility import Spread
@@ -86,7 +87,8 @@ class ReadingRules(BaseModel):
         self, columns: pd.DataFrame, odd: dict[str, pd.Series]
     ) -> tuple[pd.DataFrame, pd.Series]:
         """The predictors as the model knows them, and each row's flags, from `odd` and their own."""
-        X, odd = as_predictors(columns), Oddities(odd)
+        X = with_level_names(as_predictors(columns), self.mapping, self.formats)
+        odd = Oddities(odd)
         ranged = set(map(name_key, self.mapping.ranges))
         for name, seen in self.seen.items():
             if name_key(name) == name_key(self.mapping.site or ""):

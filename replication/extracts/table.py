@@ -65,7 +65,7 @@ class Table:
         mapping = self.mapping
         forced: list[tuple[Iterable[str | None], ColumnType]] = [
             (mapping.ranges, "number"),
-            ([*mapping.categorical, mapping.site], "label"),
+            ([*mapping.coded, mapping.site], "label"),
             ([mapping.patient], "identifier"),
             ([mapping.date], "date"),
             ([o.column for o in mapping.outcome if o.above is not None], "number"),

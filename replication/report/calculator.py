@@ -36,8 +36,9 @@ def _field(predictor: Predictor, formula: Formula) -> dict[str, Any]:
         names = {level: name for name, level in predictor.hospitals.items()}
         choices = [[level, names.get(level, level)] for level in predictor.seen.levels]
         return field | {"choices": choices, "levels": predictor.levels}
+    unit = source.form and source.form.unit
     field |= {
-        "unit": source.form and source.form.unit,
+        "unit": None if predictor.title.endswith(f"({unit})") else unit,
         "range": predictor.seen.limits and widened(*predictor.seen.limits),
         "bounds": predictor.bounds,
         "fill": predictor.fill,

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from replication.extracts.columns import ColumnFormat
 from replication.extracts.expressions import Expression, parse_expression
+from replication.extracts.labels import level_names
 from replication.extracts.oddities import Seen
 from replication.extracts.plausibility import Fences, Spread, date_fences
 from replication.extracts.rules import ReadingRules
@@ -57,6 +58,7 @@ class Predictor:
         is_flag: It is yes or no.
         levels: Those of a label that have an effect of their own.
         hospitals: For the site, the level behind each hospital's name.
+        renamed: The name that the mapping's `labels` give to each level of the file.
     """
 
     name: str
@@ -68,6 +70,7 @@ class Predictor:
     is_flag: bool = False
     levels: list[str | None] = field(default_factory=list)
     hospitals: dict[str, str] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,12 @@ def formula_of(
         else:
             is_site = name_key(name) == name_key(rules.mapping.site or "")
             hospitals = rules.site_key if is_site else {}
-            predictors.append(Predictor(name, title, seen, levels=term.levels, hospitals=hospitals))
+            renamed = level_names(rules.mapping, rules.formats, name)
+            predictors.append(
+                Predictor(
+                    name, title, seen, levels=term.levels, hospitals=hospitals, renamed=renamed
+                )
+            )
     summands = list(_summands(equation))
     return Formula(
         outcome, rules, _sources(rules), predictors, summands, equation.scale, equation.limits

@@ -6,7 +6,7 @@ import duckdb
 
 from replication.extracts.columns import ColumnFormat
 from replication.extracts.table import WHOLE
-from replication.extracts.values import level_key, name_key
+from replication.extracts.values import level_key, name_key, tidy
 from replication.report import sql_reading as reading
 from replication.report.formula import Formula, Part, Predictor, Source
 from replication.report.sql_reading import identifier, let, listed, literal, lookup, struct
@@ -52,6 +52,10 @@ def equation_sql(formula: Formula) -> str:
     ]
     chain = "".join(f"\n-- {remark}.\n.list_transform(lambda {step})" for remark, step in steps)
     opening = _OPENING.format(what=what)
+    titles = {"prediction": formula.outcome} | {p.name: p.title for p in formula.predictors}
+    # Tidy text has no line break, which would end the comment.
+    legend = "".join(f"--   {tidy(name)}: {tidy(title)}\n" for name, title in titles.items())
+    opening += f"--\n{legend}"
     return f"{opening}\n-- Each cell as tidy text, or NULL if it is missing.\n[\n  {cells}\n]{chain}[1]\n"
 
 
@@ -164,6 +168,9 @@ def _vetted(predictor: Predictor, formula: Formula) -> str:
         return reading.fenced(f"{value}::DOUBLE", predictor.fences)
     form = formula.rules.formats.get(name_key(predictor.name))
     codes = form.codes if form else {}
+    if predictor.renamed:
+        level = reading.label(value, form.levels if form else list(predictor.renamed), codes)
+        value = f"coalesce({lookup(predictor.renamed, level)}, {value})"
     if not predictor.hospitals:
         return reading.label(value, predictor.seen.levels, codes)
     named = lookup(predictor.hospitals, reading.label(value, list(predictor.hospitals), codes))

@@ -70,7 +70,7 @@ class Study:
         cohort = self.read(data, mapping)
         _refuse_if_all_hidden(cohort, checked.min_cell)
         # A user's column may share a name with ours, and mean something else.
-        labels = self.labels if mapping is None else {}
+        labels = cohort.labels | (self.labels if mapping is None else {})
         other = _read_external(external, lambda path: self.read(path, mapping, cohort))
         return Report(self.name, origin, cohort, checked, labels, external=other)
 
@@ -138,12 +138,13 @@ def open_report(
     if data is None:
         if example is None:
             raise Refusal("This notebook needs --data.")
-        return Report(name, SYNTHETIC, example(checked.seed), checked)
+        cohort = example(checked.seed)
+        return Report(name, SYNTHETIC, cohort, checked, cohort.labels)
     reader = read or read_cohort
     cohort = reader(data, mapping)
     _refuse_if_all_hidden(cohort, checked.min_cell)
     other = _read_external(external, lambda path: reader(path, mapping, cohort))
-    return Report(name, YOUR_DATA, cohort, checked, external=other)
+    return Report(name, YOUR_DATA, cohort, checked, cohort.labels, external=other)
 
 
 def read_cohort(data: Path | str, mapping: FilePath, like: Cohort | None = None) -> Cohort:
