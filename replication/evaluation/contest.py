@@ -46,6 +46,9 @@ class Contest:
         predictions: Every model's, in every fold.
         model: The final model, fitted on everyone.
         held_out: A held-out prediction for each row, made as the final model was.
+        folds: How the rows were divided.
+        learners: The side of machine learning, as each model was before it was fitted.
+        keep: What was asked for as the final model.
     """
 
     cohort: Cohort
@@ -60,6 +63,9 @@ class Contest:
     model: FinalModel
     held_out: pd.DataFrame
     sentences: list[str]
+    folds: Sequence[Split]
+    learners: dict[str, Any]
+    keep: str
 
     def __repr__(self) -> str:
         return self.answer
@@ -192,7 +198,7 @@ def compare_models(
     ]
     return Contest(
         rows, metric, margin, thresholds, verdict, scores, gains, choices, predictions, final,
-        held_out, sentences,
+        held_out, sentences, folds, learners, keep,
     )  # fmt: skip
 
 
