@@ -1,4 +1,6 @@
-"""TRIPOD+AI, item by item. An item links to this run's evidence or stays open: none is ticked."""
+"""TRIPOD+AI, item by item. An item points to this run's evidence or stays open: none is ticked."""
+
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -6,21 +8,37 @@ import yaml
 from replication.paths import DATA
 from replication.report import page
 
+_OPEN, _NOT_APPLICABLE = "For the authors", "Not applicable"
+_NOTE = (
+    "The numbers are those of the TRIPOD+AI statement (Collins et al., BMJ 2024), and the wording "
+    "is not. A place holds material for an item, which the authors must still check and complete."
+)
 
-def checklist(evidence: dict[str, str]) -> page.Html:
-    """`evidence` has the anchor on the page for each kind of evidence that the run gave."""
-    items = yaml.safe_load((DATA / "checklist.yml").read_text("utf-8"))
-    rows = []
-    for item, (ask, *kinds) in items.items():
-        found = [evidence[kind] for kind in kinds if kind in evidence]
-        rows.append([f"{item}. {ask}", page.link(f"#{found[0]}", "Evidence") if found else "Open"])
-    linked = sum(row[1] != "Open" for row in rows)
-    note = (
-        "The numbers are those of TRIPOD+AI (Collins et al., BMJ 2024), and the words are ours. "
-        "Evidence is material for an item, not a tick: the authors must still write it up."
-    )
-    table = page.table(pd.DataFrame(rows, columns=["Item", "In this run"]), "TRIPOD+AI", note)
-    table = page.Html(f'<div class="checklist">{table.markup}</div>')
+
+def checklist(evidence: dict[str, str], developed: bool = True) -> page.Html:
+    """`evidence` has the page's anchor for each kind. A model that was not `developed` was given.
+
+    In a report, each link's words become the numbers of the tables and figures at its anchor.
+    """
+    known = yaml.safe_load((DATA / "checklist.yml").read_text("utf-8"))
+    is_evaluated = not developed or "external" in evidence
+    applies = {None: True, "development": developed, "evaluation": is_evaluated}
+
+    def where(item: dict[str, Any]) -> page.Html | str:
+        if not applies[item.get("only")]:
+            return _NOT_APPLICABLE
+        found = {evidence[k]: known["evidence"][k] for k in item.get("see", []) if k in evidence}
+        links = [page.link(f"#{anchor}", name).markup for anchor, name in found.items()]
+        return page.Html(", ".join(links)) if links else item.get("else", _OPEN)
+
+    rows: list[list[page.Html | str]] = []
+    for section, items in known["items"].items():
+        rows.append([section, ""])
+        rows += [[f"  {number}. {item['ask']}", where(item)] for number, item in items.items()]
+    frame = pd.DataFrame(rows, columns=["Item", "Where"])
+    table = page.table(frame, "TRIPOD+AI checklist", _NOTE, words=True)
+    linked, left = sum(isinstance(row[1], page.Html) for row in rows), sum(_OPEN in r for r in rows)
     return page.folded(
-        f"TRIPOD+AI checklist: {linked} items with evidence, {len(rows) - linked} open", table
+        f"TRIPOD+AI checklist: {linked} items with evidence, {left} open",
+        page.Html(f'<div class="checklist">{table.markup}</div>'),
     )

@@ -35,6 +35,7 @@ _HEADINGS = {
     "h4": "Heading 3",
     "summary": "Heading 3",
 }
+_MINOR_HEADINGS = {"outcome", "subheading"}
 # In points: the text's width upright and sideways, a cell's two margins, and a level's indent.
 _UPRIGHT, _SIDEWAYS = (Emu(side - 2 * MARGIN).pt for side in A4)
 _PADDING, _INDENT = 8, 9
@@ -150,7 +151,7 @@ class _Writer:
                 self._paragraph(CODE).add_run(writable(text))
         elif block.get_text().strip():
             style = _HEADINGS.get(block.name, NOTE if "footnote" in classes else "Normal")
-            paragraph = self._paragraph("Heading 3" if "outcome" in classes else style)
+            paragraph = self._paragraph("Heading 2" if _MINOR_HEADINGS & set(classes) else style)
             self._write(block, paragraph, bold="verdict" in classes)
 
     def _paragraph(self, style: str) -> Any:

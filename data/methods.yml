@@ -1,0 +1,225 @@
+# The words of a report's methods, as Jinja templates. report/methods.py finds the facts.
+# To pass the disclosure gate, a whole number is spelt or is followed by its unit, and the only count
+# of patients is written "N patients".
+
+contest:
+  Participants and outcome: >-
+    {% include "patients" %}
+    {% if kind == "event" %}
+    The outcome, “{{ outcome }}”, was binary, and each model estimated its probability.
+    {% elif kind == "days" %}
+    The outcome, “{{ outcome }}”, was a number of days. It was modelled as the logarithm of one plus
+    the days, so a prediction is a typical (not a mean) duration.
+    {% else %}
+    On each day at whose end a patient was still in the unit, the models predicted the days left, counted
+    up to {{ limit }} days. Stays that had not ended were treated as censored, with
+    inverse-probability-of-censoring weights.
+    {% endif %}
+    {% if predictors == 1 %} There was one candidate predictor.
+    {% else %} The {{ predictors | spelt if predictors < 10 else predictors }} predictors were offered to every model, with no stepwise or univariable selection.
+    {% endif %}
+    {% if kind == "stays" %}
+    The models also had the day of the stay, and summaries of any daily values up to that day.
+    {% endif %}
+    {% if sample_size %}
+    The minimum sample size was calculated by the criteria of Riley and colleagues
+    {%- if "parameters" in sample_size %}, for {{ sample_size.parameters | int }} parameters and an
+    anticipated {{ sample_size.measure | metric }} of {{ "%.2f" % sample_size.expected }}{% endif %}.
+    {% endif %}
+
+  Missing data: >-
+    Any missing value of a continuous predictor was replaced by the median of the training data, with an
+    indicator of missingness. Any missing value of a categorical predictor formed a category of its own.
+    The same rules apply when the model is used on a new patient. Multiple imputation was not used.
+    {% for learner in learners if not learner.imputes %}
+    {% set name %}{% include "learner's name" %}{% endset %}
+    {{ name | trim | capital }} instead received the missing values as they were.
+    {% endfor %}
+
+  Models: >-
+    We compared penalised {{ "logistic" if kind == "event" else "linear" }} regression with machine
+    learning, and both with a reference that
+    {{ "used only the day of the stay" if kind == "stays" else "used no predictor" }} (“no model”).
+    The regression was fitted in three nested forms: with linear terms, with natural cubic splines for
+    continuous predictors, and with two-way interactions added. Ridge penalties were chosen by marginal
+    likelihood, and a more complex form was preferred only if its Bayes factor exceeded twenty (“best
+    regression”). The regression truncated extreme values of continuous predictors at limits learned from the training data.
+    {% for learner in learners %}
+    {{ ("The machine-learning model was" if loop.length == 1 else "The first machine-learning model (learner) was")
+       if loop.first else "The second was" if loop.index == 2 else "Another was" }}
+    {% include "learner" %}.
+    {% endfor %}
+    {{ "Tuning used" if learners | length == 1 else "Tuning and the choice among learners (“machine learning”) used" }}
+    {{ "log loss" if kind == "event" else "squared error" }} in up to {{ inner_folds | spelt }} inner folds of
+    the training data.
+    {% if kind == "event" %}
+    Machine-learning risks were calibrated on those folds by Platt scaling.
+    {% set balancing = learners | selectattr("balances") | map(attribute="name") | list %}
+    {% if balancing %} Resampling or class weights were used only by {{ balancing | quoted }}.
+    {% else %} No resampling or class weighting was used to balance the outcome.
+    {% endif %}
+    {% endif %}
+
+  Validation and comparison: >-
+    {% if folds.repeats and folds.count > folds.repeats %}
+    All models were evaluated in the same {{ (folds.count // folds.repeats) | spelt }}-fold cross-validation
+    {{- ", stratified by the outcome" if folds.stratified }}
+    {%- if folds.repeats > 1 %}{{ " and" if folds.stratified else "," }}
+    repeated {{ "twice" if folds.repeats == 2 else folds.repeats | spelt ~ " times" }}{% endif %}.
+    {% elif folds.count == 1 %} All models were evaluated on the same single split into training and test data.
+    {% else %} All models were evaluated on the same {{ folds.count | spelt }} splits into training and test data.
+    {% endif %}
+    {% if not folds.by_patient %} Some patients were in both the training and the test data of a split.
+    {% elif may_repeat or kind == "stays" %} No patient was in both the training and the test data of a split.
+    {% endif %}
+    Every step, from imputation to tuning and the choice of model, was repeated within each training set.
+    Performance was measured by {{ scored | map("measure") | listing }}.
+    The primary comparison was the gain in {{ contest.metric | metric }} of machine learning over the best regression,
+    {% if folds.count > 1 %}
+    paired by fold. Its 95% confidence interval, like those of the
+    {{ scored | reject("in", ["calibration_intercept", "calibration_slope"]) | map("metric") | listing }},
+    was a t interval with Nadeau and Bengio's correction for overlapping training sets.
+    {% else %} with a 95% confidence interval from a paired bootstrap of patients.
+    {% endif %}
+    {% if "calibration_slope" in scored %}
+    Calibration was estimated from the pooled held-out predictions, with standard errors clustered by patient.
+    {% endif %}
+    A gain was judged worthwhile if its interval lay above zero and its estimate reached
+    {{ contest.margin | float }}.
+
+  Final model: >-
+    {% if contest.keep != "auto" %} The type of the final model was chosen by the analyst. It was
+    {% elif contest.verdict == "no useful model" %}
+    No model was clearly better than the reference. The final model, kept only for examination, was
+    {% elif final %} As the gain was worthwhile, the final model was the learner with the lowest loss in inner folds:
+    {% elif contest.verdict == "worthwhile gain" %}
+    The gain was worthwhile, but rested on a learner that could not be stored, so the final model was
+    {% else %} As no worthwhile gain was shown, the final model was
+    {% endif %}
+    {% if final %}{% with learner = final %}{% include "learner's name" %}{% endwith %}
+    {%- else %} the penalised regression with
+    {{ {"lines": "linear terms", "splines": "splines", "interactions": "splines and two-way interactions"}[contest.model.description] }}
+    {%- endif %}, fitted to all patients.
+    {% if folds.repeats %}
+    Its curves and further scores use one held-out prediction for each {{ "day" if kind == "stays" else "record" }},
+    made by repeating the whole fitting procedure without that patient.
+    {% endif %}
+    {% if measures | select("in", ["odds_ratio", "days_ratio", "days_difference"]) | list %}
+    Its {{ "odds ratios" if kind == "event" else "effects" }} compare the upper with the lower quartile of a
+    continuous predictor, and each category with the commonest. They are penalised, and describe the model
+    rather than causes.
+    {% endif %}
+    {% include "curves" %}
+
+  Further checks: >-
+    {% set optimism = "auroc_optimism" in measures or "rmsle_optimism" in measures %}
+    {% include "subgroups" %}
+    {% if optimism %}
+    Optimism was estimated by Harrell's bootstrap of patients{{ ", with %d resamples" % refits if refits }},
+    repeating every step of fitting.
+    {% endif %}
+    {% if "site" in splits %}
+    In internal-external cross-validation, each hospital (or, if there were more than ten, each of ten groups of
+    hospitals) was held out in turn.
+    {% include "pooling" %}
+    {% endif %}
+    {% if "auroc_within_hospitals" in measures %} The AUROC was also estimated among patients of the same hospital.
+    {% endif %}
+    {% if "time" in splits %}
+    In temporal validation, the model was refitted to the earlier records and tested on the new patients who came later.
+    {% endif %}
+    {% if "external" in splits %}
+    The final model was applied, without refitting, to an external cohort.
+    {% if recalibrated %}
+    There, recalibration of the intercept, and of the intercept and slope, was evaluated by five-fold cross-validation.
+    {% endif %}
+    {% endif %}
+    {% set omitted = [
+      "" if subgroups else "assess subgroups",
+      "" if optimism else "estimate optimism by the bootstrap",
+      "" if "site" in splits else "validate across hospitals",
+      "" if "time" in splits else "validate in later patients",
+      "" if "external" in splits else "validate in an external cohort",
+    ] | select | list %}
+    {% if omitted %} We did not {{ omitted | either }}. {% endif %}
+
+  Software: >-
+    {% include "software" %}
+
+shared:
+  patients: >-
+    The analysis included {{ patients }} patients.
+    {% if may_repeat %} A patient could contribute more than one {{ "stay" if kind == "stays" else "record" }}.
+    {% else %} Each {{ "stay" if kind == "stays" else "record" }} was taken to be a different patient's.
+    {% endif %}
+
+  learner's name: >-
+    {{ {"boosting": "the gradient-boosted tree model", "forest": "the random forest", "survival forest": "the random survival forest"}.get(learner.kind)
+       or "the learner “%s”" % learner.name }}
+
+  learner: >-
+    {% if learner.kind == "boosting" -%}
+    gradient-boosted trees (XGBoost, learning rate {{ learner.rate }}, number of trees by early stopping)
+    {%- elif learner.kind == "other" %} “{{ learner.name }}” ({{ learner.type }})
+    {%- else %} a random {{ learner.kind }} of {{ learner.trees }} trees
+    {%- endif %}
+    {%- for setting, values in learner.grid.items() %}{{ ", with" if loop.first else " and" }}
+    {% set choices = values | map("spelt") | either %}
+    {%- if setting == "max_depth" %} a maximum depth of {{ choices }}
+    {%- elif setting in ("min_child_weight", "leaves") and "forest" in learner.kind %} a minimum leaf size of {{ choices }}
+    {%- else %} {{ setting }} set to {{ choices }}
+    {%- endif %}
+    {%- endfor %}
+
+  curves: >-
+    {% if "smooth_calibration" in drawn %}
+    The calibration curve is a logistic regression of the outcome on a spline of the predicted log odds.
+    {% endif %}
+    {% set smoothed = [
+      "ROC curves" if "roc" in drawn else "",
+      "decision curves" if "decision_curves" in drawn else "",
+      "distributions of risk" if "risks_by_outcome" in drawn else "",
+    ] | select | list %}
+    {% if smoothed %}
+    {{ smoothed | listing | capital }} were smoothed for display; the tables use the unsmoothed predictions.
+    {% endif %}
+    {% if thresholds %}
+    Sensitivity, specificity, predictive values and net benefit were calculated for flagging patients at or above a
+    {% for threshold in thresholds %}{{ "" if loop.first else " and a" if loop.last else ", a" }}
+    risk of {{ threshold | percent }}{% endfor %}.
+    {% endif %}
+    {% if "coverage_90" in measures %}
+    A 90% prediction interval for each patient was obtained by conformal prediction, and its coverage was checked.
+    {% endif %}
+
+  subgroups: >-
+    {% if subgroups %} To examine fairness, performance was assessed separately by {{ subgroups | quoted }}. {% endif %}
+
+  pooling: >-
+    Hospitals' results were pooled by random-effects meta-analysis, with a 95% prediction interval for a new
+    hospital where there were at least three.
+
+  software: >-
+    Analyses used Python {{ versions.python }} with the packages replication {{ versions.of("replication") }},
+    {% if learners is defined %}XGBoost {{ versions.xgboost() }},{% endif %}
+    scikit-learn {{ versions.of("scikit-learn") }}, SciPy {{ versions.of("scipy") }},
+    NumPy {{ versions.of("numpy") }} and pandas {{ versions.of("pandas") }}.
+
+measures:
+  auroc: the area under the receiver operating characteristic curve (AUROC)
+  auprc: the area under the precision-recall curve (AUPRC)
+  brier: the Brier score
+  calibration_intercept: the calibration intercept
+  calibration_slope: the calibration slope
+  ici: the integrated calibration index (ICI)
+  mae: the mean absolute error (MAE)
+  mean_log_error: the mean logarithmic error
+  observed_to_expected: the ratio of observed to expected outcomes
+  r2: the share of variance explained (R²)
+  rmse: the root mean squared error (RMSE)
+  rmsle: the root mean squared logarithmic error (RMSLE)
+
+numbers:
+  small: [zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen,
+    fourteen, fifteen, sixteen, seventeen, eighteen, nineteen]
+  tens: [twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety]
