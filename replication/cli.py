@@ -17,7 +17,7 @@ from replication.errors import Refusal
 from replication.paths import study_names
 
 app = typer.Typer(
-    help="Replicate clinical prediction studies, on synthetic patients or your own.",
+    help="Develop a clinical prediction model on your own patients, or replicate a study.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -26,6 +26,14 @@ app = typer.Typer(
 
 StudyName = Annotated[
     str, typer.Argument(metavar="STUDY", help=f"One of {', '.join(study_names())}.")
+]
+StudyOrNone = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[STUDY]",
+        callback=lambda name: None if name == "question" else name,
+        help=f"One of {', '.join(study_names())}. [default: your own question]",
+    ),
 ]
 Data = Annotated[Path, typer.Option(metavar="FILE", help="Your extract.")]
 MappingFile = Annotated[
@@ -146,28 +154,34 @@ def sample(study: StudyName, out: OutFile) -> None:
 
 @app.command()
 def init(
-    study: StudyName,
     data: Data,
+    study: StudyOrNone = None,
     outcome: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What to predict. [default: a guess]")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="What to predict. Repeat it for several events."),
     ] = None,
+    days_left: Annotated[
+        bool, typer.Option("--days-left", help="Predict the days left, as each stay goes on.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file for it. [default: print it]")
     ] = None,
 ) -> None:
     """Draft a mapping for an extract."""
-    from replication.runner.drafting import draft_mapping, save_draft
+    from replication.runner.drafting import draft_mapping, open_questions, save_draft
 
-    draft = draft_mapping(study, data, outcome)
+    draft = draft_mapping(study, data, outcome, days_left)
     if out is None:
         typer.echo(draft)
-    else:
-        save_draft(draft, out)
-        typer.echo(f"Wrote a draft to {out}. Read and correct it, then run `replication check`.")
+        return
+    save_draft(draft, out)
+    typer.echo(f"Wrote a draft to {out}. Read and correct it, then run `replication check`.")
+    if questions := open_questions(draft):
+        typer.echo("\n  ".join(["It asks you to replace each CHOOSE:", *questions]))
 
 
 @app.command()
-def check(study: StudyName, data: Data, mapping: MappingFile = None) -> None:
+def check(data: Data, study: StudyOrNone = None, mapping: MappingFile = None) -> None:
     """Show how an extract is read, and every problem with it, before a run."""
     from replication.runner.checking import check_extract
 

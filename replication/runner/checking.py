@@ -9,20 +9,28 @@ from replication.extracts.cohort import Cohort
 from replication.extracts.flow import KEPT, READ, left_out
 from replication.extracts.values import is_flag, is_label
 from replication.report import sentences
+from replication.studies.question import read_question, target_of
 from replication.studies.study import find_study
+from replication.wording import column_name
+
+_QUESTIONS = {
+    "event": "To predict: the risk of an event",
+    "days": "To predict: a number of days",
+    "stays": "To predict: the days left, on each day of a stay",
+}
 
 
-def check_extract(study: str, data: Path, mapping: Path | None) -> str:
-    cohort = find_study(study).read(data, mapping)
+def check_extract(study: str | None, data: Path, mapping: Path | None) -> str:
+    cohort = (find_study(study).read if study else read_question)(data, mapping)
     notes = [note.text + ("" if note.rows is None else f": {note.rows:,}") for note in cohort.notes]
     if cohort.ending is None:
         notes += [
             sentences.sample_size(sample_size(cohort.predicting(name))) for name in cohort.outcomes
         ]
     sections = [
-        _patients(cohort),
-        _columns("Outcome", cohort.outcomes),
-        _columns("Predictor", cohort.X),
+        [_QUESTIONS[target_of(cohort)], *_patients(cohort)],
+        _columns("Outcome", cohort.outcomes, cohort.labels),
+        _columns("Predictor", cohort.X, cohort.labels),
         notes,
     ]
     return "\n\n".join(
@@ -44,11 +52,13 @@ def _patients(cohort: Cohort) -> list[str]:
     return lines
 
 
-def _columns(heading: str, columns: pd.DataFrame) -> list[str]:
+def _columns(heading: str, columns: pd.DataFrame, labels: dict[str, str]) -> list[str]:
     rows = [(heading, "Missing", "Read as")]
-    rows += [
-        (name, f"{column.isna().sum():,}", _reading(column)) for name, column in columns.items()
-    ]
+    for name, column in columns.items():
+        title = (
+            f"{labels[name]}: " if labels.get(name, column_name(name)) != column_name(name) else ""
+        )
+        rows.append((name, f"{column.isna().sum():,}", title + _reading(column)))
     width = max(len(name) for name, _, _ in rows)
     return [f"{name:<{width}}  {missing:>9}  {reading}" for name, missing, reading in rows]
 

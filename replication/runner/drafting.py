@@ -2,7 +2,9 @@
 
 import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
@@ -11,54 +13,127 @@ from replication.extracts import leaks
 from replication.extracts.dtypes import plain, written
 from replication.extracts.identifiers import is_named
 from replication.extracts.mapping import CHOOSE, Mapping, Outcome
+from replication.extracts.outcomes import Target
 from replication.extracts.reading import read_cells
 from replication.extracts.screening import impossible_value
 from replication.extracts.table import Table
-from replication.extracts.values import as_labels, is_flag, is_label, name_key
+from replication.extracts.values import as_labels, is_flag, is_label, name_key, tidy
 from replication.runner import guessing
 from replication.runner.output import refuse_inside_report
+from replication.studies.question import says_days
 from replication.studies.study import Study, find_study
+from replication.wording import column_name
 
 _MISSING = ["-", "?"]
+_MOST_VALUES = 12
 
 
-def draft_mapping(study_name: str, data: Path, outcome: str | None) -> str:
-    study, cells = find_study(study_name), read_cells(data)
+@dataclass(frozen=True)
+class _Outcome:
+    """An outcome as drafted. `threshold` is where a study of an event cuts a quantity."""
+
+    column: pd.Series
+    rule: str
+    remark: str
+    counts_days: bool = False
+    threshold: float | None = None
+
+    @classmethod
+    def of(
+        cls, column: pd.Series, study: Study | None, target: Target | None, titles: dict[str, str]
+    ) -> Self:
+        is_quantity = not is_label(column) and column.nunique() > 3
+        days = is_quantity and says_days(column, titles.get(str(column.name), ""))
+        if is_flag(column) or target in ("days", "stays") or (days and not study):
+            return cls(column, "", _summary(column), is_quantity)
+        if not is_quantity:
+            question = f"Which of these are the event? {_values(column)}"
+            return cls(column, f", positive: [{CHOOSE}]", question)
+        if not study:
+            question = (
+                f"It runs from {column.min():g} to {column.max():g}. Above what is it an event? "
+                "Or, if it is days, remove `above` and write `unit: days` in its label below"
+            )
+            return cls(column, f", above: {CHOOSE}", question)
+        own = study.mapping.outcome[0].above if is_named(column, guessing.STAY) else None
+        cut = own or column.quantile(0.75, interpolation="lower")
+        remark = f"{(column > cut).mean():.0%} of the rows are above it"
+        return cls(column, f", above: {cut:g}", remark, days, cut)
+
+    @property
+    def is_days(self) -> bool:
+        return self.counts_days and not self.rule
+
+    @property
+    def in_numbers(self) -> pd.Series:
+        numbers = self.column
+        if self.threshold is not None:
+            numbers = numbers > self.threshold
+        elif is_label(numbers) or numbers.nunique() == 2:
+            numbers = as_labels(numbers).cat.codes
+        return numbers.astype(float).where(self.column.notna())
+
+
+def draft_mapping(
+    study_name: str | None, data: Path, outcome: str | list[str] | None, days_left: bool = False
+) -> str:
+    """With no study, the outcome decides what is predicted, unless that is the `days_left`."""
+    study, cells = find_study(study_name) if study_name else None, read_cells(data)
+    if study and days_left and study.target != "stays":
+        raise Refusal(f"The {study.title} study does not predict the days left. Name no study.")
     missing = [mark for mark in _MISSING if any(_holds(c, mark) for _, c in cells.items())]
     columns, unreadable = _read_columns(cells, missing)
+    titles = {name.strip(): tidy(t) for name, t in cells.attrs.get("variable_labels", {}).items()}
 
-    if outcome is None:
-        outcome = guessing.guess_outcome(study, columns)
-    else:
-        outcome = _find(outcome, columns, unreadable)
-    others = columns.drop(columns=[outcome] if outcome else [])
-    roles = guessing.guess_roles(others, daily=study.target == "stays")
-    y = None if outcome is None or "day" in roles else columns[outcome]
-    threshold = None if y is None else _threshold(study, y)
-
+    given = [outcome] if isinstance(outcome, str) else outcome or []
+    names = list(dict.fromkeys(_find(name, columns, unreadable) for name in given))
+    target = study.target if study else "stays" if days_left else None
+    if not study and not names and _rows_are_days(columns):
+        target = "stays"
+    names = names or _guess_outcome(study, columns, target)
+    roles = guessing.guess_roles(columns.drop(columns=names), daily=target == "stays")
     left_out = {name: f"the {role}" for role, name in roles.items()}
     if "site" in roles:
         left_out[roles["site"]] += ". As a predictor it would not carry over to another hospital"
-    if outcome:
-        left_out[outcome] = "the outcome"
-    left_out |= _objections(columns, list(left_out), roles, _in_numbers(y, threshold))
+    left_out |= dict.fromkeys(names, "the outcome")
 
-    lines = [
-        f"# A draft for the {study.title} study. Read every line: only you know what is known beforehand."
-    ]
-    if study.target == "stays":
-        lines.append(_ending_line(columns))
-        roles = {"stay": CHOOSE} | roles
+    subject = f" for the {study.title} study" if study else ""
+    lines = [f"# A draft{subject}. Read every line: only you know what is known beforehand."]
+    if target == "stays":
+        ending = guessing.guess_ending(columns.drop(columns=list(left_out)))
+        lines += _ending_lines(columns.get(ending), ask=not study)
+        left_out |= {ending: "how the stay ended"} if ending else {}
+    outcomes = (
+        [] if "day" in roles else [_Outcome.of(columns[n], study, target, titles) for n in names]
+    )
     if "day" not in roles:
-        lines += _outcome_lines(study, y, threshold)
+        lines += _outcome_lines(outcomes)
+    if not target and any(outcome.is_days for outcome in outcomes):
+        lines.append(
+            "# A death counts as a short stay. To tell endings apart, draft with --days-left."
+        )
+    for y in [outcome.in_numbers for outcome in outcomes] or [None]:
+        left_out |= _objections(columns, list(left_out), roles, y)
+    predictors = columns.drop(columns=list(left_out))
+
+    if target == "stays" and "stay" not in roles:
+        lines.append(f"stay: {CHOOSE}  # Which column has a different value for each stay?")
     lines += [f"{role}: {_quoted(name)}" for role, name in roles.items()]
+    if not study and (groups := guessing.guess_subgroups(predictors)):
+        lines.append(f"subgroups: [{', '.join(map(_quoted, groups))}]  # To report performance by")
     if missing:
         lines.append(f"missing: {json.dumps(missing)}  # Found in the file")
-    lines += ["", *_predictor_lines(study, columns.drop(columns=list(left_out)))]
+    lines += ["", *_predictor_lines(study, predictors)]
+    lines += ["", *_label_lines(outcomes, predictors, titles)]
     lines += ["", "# Left out:"]
     reasons = unreadable | {name: left_out[name] for name in columns if name in left_out}
     lines += [f"#   {_quoted(name)}: {' '.join(why.split())}" for name, why in reasons.items()]
     return "\n".join(lines)
+
+
+def open_questions(draft: str) -> list[str]:
+    """The lines of a draft that the analyst must settle."""
+    return [line.strip() for line in draft.splitlines() if CHOOSE in line.partition("  # ")[0]]
 
 
 def save_draft(draft: str, out: Path) -> None:
@@ -100,24 +175,27 @@ def _find(given: str, columns: pd.DataFrame, unreadable: dict[str, str]) -> str:
     return name
 
 
-def _threshold(study: Study, outcome: pd.Series) -> float | None:
-    """Where a study of an event cuts an outcome that is a quantity."""
-    if study.target != "event" or is_label(outcome) or outcome.nunique() <= 3:
-        return None
-    own = study.mapping.outcome[0].above if is_named(outcome, guessing.STAY) else None
-    return own or outcome.quantile(0.75, interpolation="lower")
+def _rows_are_days(columns: pd.DataFrame) -> bool:
+    roles = guessing.guess_roles(columns, daily=True)
+    if not {"stay", "day"} <= roles.keys():
+        return False
+    days = columns[[roles["stay"], roles["day"]]]
+    return days[roles["stay"]].duplicated().mean() > 0.5 and not days.duplicated().any()
 
 
-def _in_numbers(outcome: pd.Series | None, threshold: float | None) -> pd.Series | None:
-    if outcome is None:
-        return None
-    if threshold is not None:
-        numbers = outcome > threshold
-    elif is_label(outcome) or outcome.nunique() == 2:
-        numbers = as_labels(outcome).cat.codes
-    else:
-        numbers = outcome
-    return numbers.astype(float).where(outcome.notna())
+def _guess_outcome(study: Study | None, columns: pd.DataFrame, target: Target | None) -> list[str]:
+    if study:
+        return list(filter(None, [guessing.guess_outcome(study, columns)]))
+    names = guessing.possible_outcomes(columns)
+    if target == "stays":
+        names = [name for name in names if says_days(columns[name]) and not is_flag(columns[name])]
+    if len(names) > 1:
+        choices = "".join(f"\n  {_quoted(name)}: {_summary(columns[name])}" for name in names)
+        raise Refusal(
+            f"Which column do you want to predict? These look like outcomes:{choices}\n"
+            "Name one, or any other, with --outcome COLUMN. For several events, repeat that option."
+        )
+    return names
 
 
 def _objections(
@@ -127,6 +205,7 @@ def _objections(
     site = columns[roles["site"]] if "site" in roles else None
     free = columns.drop(columns=taken)
     reasons = {n: why for n, column in free.items() if (why := guessing.objection(column, y, site))}
+    reasons |= guessing.echoes_of_afterwards(columns, [n for n in free if n not in reasons])
     reasons |= _twins(free.drop(columns=list(reasons)))
     if y is None:
         return reasons
@@ -156,33 +235,62 @@ def _twins(columns: pd.DataFrame) -> dict[str, str]:
     return reasons
 
 
-def _ending_line(columns: pd.DataFrame) -> str:
-    line = (
-        "ending: {column: ending, home: [home], not_yet: [not yet]}"
-        "  # Say how stays ended, or all count as going home"
-    )
-    return line if "ending" in columns and "home" in set(columns["ending"]) else f"# {line}"
-
-
-def _outcome_lines(study: Study, column: pd.Series | None, threshold: float | None) -> list[str]:
-    if column is None:
+def _ending_lines(column: pd.Series | None, ask: bool) -> list[str]:
+    if column is not None and column.name == "ending" and "home" in set(column):
+        return ["ending: {column: ending, home: [home], not_yet: [not yet]}"]
+    if column is None or not ask:
         return [
-            f"outcome: {{column: {CHOOSE}}}  # Name it here, or draft again with --outcome",
+            "# Say how stays ended, or all count as going home:",
+            "# ending: {column: destination, home: [Home], not_yet: [Still here]}",
+        ]
+    return [
+        f"ending: {{column: {_quoted(str(column.name))}, home: [{CHOOSE}], not_yet: []}}  # Which "
+        f"of these mean going home, and which that the stay had not ended? {_values(column)}"
+    ]
+
+
+def _outcome_lines(outcomes: list[_Outcome]) -> list[str]:
+    entries = [
+        f"{{column: {_quoted(str(outcome.column.name))}{outcome.rule}}}  # {outcome.remark}"
+        for outcome in outcomes
+    ]
+    if not entries:
+        return [
+            f"outcome: {{column: {CHOOSE}}}  # Which column do you want to predict?",
             "# From two dates, a stay is:  derive: {stay: discharged - admitted}",
         ]
-    if threshold is not None:
-        rule = f", above: {threshold:g}"
-        remark = f"{(column > threshold).mean():.0%} of the rows are above it"
-    elif study.target != "event" or is_flag(column):
-        rule, remark = "", _summary(column)
-    else:
-        values = ", ".join(map(_quoted, as_labels(column).cat.categories[:12]))
-        rule, remark = f", positive: [{CHOOSE}]", f"Which of these are the event? {values}"
-    return [f"outcome: {{column: {_quoted(str(column.name))}{rule}}}  # {remark}"]
+    if len(entries) == 1:
+        return [f"outcome: {entries[0]}"]
+    return ["outcome:", *(f"  - {entry}" for entry in entries)]
 
 
-def _predictor_lines(study: Study, predictors: pd.DataFrame) -> list[str]:
-    own = set(map(name_key, study.mapping.predictors))
+def _label_lines(
+    outcomes: list[_Outcome], predictors: pd.DataFrame, titles: dict[str, str]
+) -> list[str]:
+    def line(column: pd.Series, rest: str) -> str:
+        name = str(column.name)
+        return (
+            f"  {_quoted(name)}: {{name: {_quoted(titles.get(name) or column_name(name))}{rest}}}"
+        )
+
+    lines = [
+        "# What the report calls each column, and each code. A blank changes nothing.",
+        "labels:",
+    ]
+    lines += [line(o.column, ", unit: days" if o.counts_days else "") for o in outcomes]
+    for _, column in predictors.items():
+        if is_label(column) or guessing.holds_codes(column):
+            levels = as_labels(column).cat.categories
+            cryptic = len(levels) <= _MOST_VALUES and levels.str.len().max() <= 2
+            blanks = ", ".join(f'{_quoted(level)}: ""' for level in levels)
+            lines.append(line(column, f", levels: {{{blanks}}}" if cryptic else ""))
+        else:
+            lines.append(line(column, "" if is_flag(column) else ', unit: ""'))
+    return lines
+
+
+def _predictor_lines(study: Study | None, predictors: pd.DataFrame) -> list[str]:
+    own = set(map(name_key, study.mapping.predictors if study else []))
     lines = ["predictors:"]
     for name, column in predictors.items():
         remark = "; the study has it too" if name_key(name) in own else ""
@@ -207,6 +315,10 @@ def _summary(column: pd.Series) -> str:
         kind = "numbers"
     missing = column.isna().mean()
     return f"{kind}, {missing:.0%} missing" if missing >= 0.005 else kind
+
+
+def _values(column: pd.Series) -> str:
+    return ", ".join(map(_quoted, as_labels(column).cat.categories[:_MOST_VALUES]))
 
 
 def _quoted(name: str) -> str:

@@ -28,6 +28,13 @@ _EVENT = (
     r".*(readmi|adverse|outcome|death|dead(?!_?space)|(^|_)died|mortal|expire).*"
     r"|(?!.*(diab|dm_|htn|hypertens))(.*_)?complication.*"
 )
+_OUTCOME = r"(primary_)?(outcome|endpoint)|target"
+_ENDINGS = [
+    r"ending|.*(disposition|destination|discharge_?status)",
+    r"status|outcome",
+    r".*(dea(d|th)|died).*",
+]
+_DEMOGRAPHIC = r"sex|gender|male|female|race|ethnicity|age(_group|_years)?"
 _SITE = r"(hosp(ital)?|facility|site|cent(re|er)|clinic|inst(itution)?)_?(id|name|code|no|nbr|num(ber)?)?"
 _START = r".*(admi|surg|operat|proc).*|date"
 _STAY_ID = r".*(stay|encounter|admission|visit|hadm)_?id|id"
@@ -59,6 +66,7 @@ _AFTERWARDS = "|".join(
     ]
 )
 _BEFOREHAND = r"(.*_)?(prior|previous|prev|past|history|hx|pre_?op|baseline)(_.*)?"
+_LATER_LEVEL = r"(?i)\b(?:follow.?up|died|dead|deceased|expired|after(?!.hours))\b"
 _CODED = (
     r".*(_id|_code|_type|_class|_group|_category)|(ward|unit)id|race|ethnicity|region|asa|marital"
     r"|(dx|pc|diag|proc|icd|cpt)_?\d*"
@@ -80,13 +88,12 @@ def guess_outcome(study: Study, columns: pd.DataFrame) -> str | None:
     """The study's own outcome, a column called so, or the likeliest by its name."""
     wants_days = study.target != "event"
     own = [re.escape(words(outcome.column)) for outcome in study.mapping.outcome]
-    named = r"(primary_)?(outcome|endpoint)|target"
     if wants_days:
-        patterns = [*own, STAY, named, _ANY_STAY]
+        patterns = [*own, STAY, _OUTCOME, _ANY_STAY]
     elif study.mapping.outcome[0].above is not None:
-        patterns = [*own, named, STAY, _ANY_STAY, _EVENT]
+        patterns = [*own, _OUTCOME, STAY, _ANY_STAY, _EVENT]
     else:
-        patterns = [*own, named, _EVENT]
+        patterns = [*own, _OUTCOME, _EVENT]
 
     def fits(column: pd.Series, pattern: str) -> bool:
         if not is_named(column, pattern) or is_named(column, _BEFOREHAND):
@@ -96,6 +103,32 @@ def guess_outcome(study: Study, columns: pd.DataFrame) -> str | None:
         return 2 <= column.nunique() <= 12 if pattern == _EVENT else not holds_dates(column)
 
     return next((n for p in patterns for n, column in columns.items() if fits(column, p)), None)
+
+
+def possible_outcomes(columns: pd.DataFrame) -> list[str]:
+    """With no study to go by: the columns called the outcome, or else every event and stay."""
+    fit = {
+        name: column
+        for name, column in columns.items()
+        if column.nunique() > 1 and not is_named(column, _BEFOREHAND) and not holds_dates(column)
+    }
+    return [name for name, column in fit.items() if is_named(column, _OUTCOME)] or [
+        name
+        for name, column in fit.items()
+        if (is_named(column, _EVENT) and column.nunique() <= 12)
+        or (is_named(column, f"{STAY}|{_ANY_STAY}") and not is_label(column))
+    ]
+
+
+def guess_ending(columns: pd.DataFrame) -> str | None:
+    """The column that may say how each stay ended."""
+    few = [name for name, column in columns.items() if 2 <= column.nunique() <= 30]
+    return next((n for p in _ENDINGS for n in few if is_named(columns[n], p)), None)
+
+
+def guess_subgroups(predictors: pd.DataFrame) -> list[str]:
+    """The groups in which a reviewer expects to see a model's performance."""
+    return [name for name, column in predictors.items() if is_named(column, _DEMOGRAPHIC)]
 
 
 def guess_roles(columns: pd.DataFrame, daily: bool) -> dict[str, str]:
@@ -158,8 +191,12 @@ def objection(column: pd.Series, outcome: pd.Series | None, site: pd.Series | No
         return "it tells the hospitals apart"
     if is_named(column, _IDENTIFYING) or is_identifier(column):
         return "an identifier, or free text"
-    if is_named(column, _AFTERWARDS) and not is_named(column, _BEFOREHAND):
+    if _comes_afterwards(column):
         return "by its name, known only afterwards"
+    if is_label(column) and column.nunique() <= 12 and not is_named(column, _BEFOREHAND):
+        levels = column.dropna().astype("str").drop_duplicates()
+        if (later := levels[levels.str.contains(_LATER_LEVEL)]).size:
+            return f"by its level {later.iloc[0]!r}, known only afterwards"
     if column.nunique() > MANY_LEVELS and is_named(column, rf"{PATIENT_NAME}|(.*_)?id|.*stayid"):
         return "an identifier"
     if column.nunique() > MANY_LEVELS and (is_label(column) or holds_codes(column)):
@@ -169,6 +206,25 @@ def objection(column: pd.Series, outcome: pd.Series | None, site: pd.Series | No
         if leaks.explained_share(column[known], outcome[known]) > leaks.NEAR_COPY:
             return "nearly a copy of the outcome"
     return None
+
+
+def echoes_of_afterwards(columns: pd.DataFrame, names: list[str]) -> dict[str, str]:
+    """Of `names`, those that mostly repeat a later quantity.
+
+    The day of a complication does so, if it holds the day of discharge for those who had none.
+    """
+    numbers = [name for name, c in columns.items() if not is_label(c) and c.nunique() > 12]
+    later = [name for name in numbers if _comes_afterwards(columns[name])]
+    return {
+        name: f"in most rows it equals {other!r}, which is known only afterwards"
+        for name in set(names) & set(numbers)
+        for other in later
+        if ((columns[name] == columns[other]) & (columns[name] > 1)).mean() > 0.5
+    }
+
+
+def _comes_afterwards(column: pd.Series) -> bool:
+    return is_named(column, _AFTERWARDS) and not is_named(column, _BEFOREHAND)
 
 
 def holds_codes(column: pd.Series) -> bool:

@@ -19,6 +19,7 @@ from replication.paths import study_names
 from replication.report.record import SYNTHETIC, YOUR_DATA, Origin, Report
 from replication.report.settings import Settings, checked_settings
 from replication.studies.open_data import open_data_sets
+from replication.studies.question import read_question
 
 FilePath = Path | str | None
 
@@ -127,12 +128,12 @@ def open_report(
     external: FilePath = None,
     *,
     example: Callable[[int], Cohort] | None = None,
-    read: Callable[..., Cohort] | None = None,
+    read: Callable[..., Cohort] = read_question,
     **settings: Any,
 ) -> Report:
     """The report of a notebook that is no study, and so has no paper and no ledger.
 
-    With no `data`, `example` makes a cohort from the seed. `read` stands in for `read_cohort`.
+    With no `data`, `example` makes a cohort from the seed. `read` stands in for `read_question`.
     """
     checked = _begin(data, mapping, external, settings)
     if data is None:
@@ -140,23 +141,10 @@ def open_report(
             raise Refusal("This notebook needs --data.")
         cohort = example(checked.seed)
         return Report(name, SYNTHETIC, cohort, checked, cohort.labels)
-    reader = read or read_cohort
-    cohort = reader(data, mapping)
+    cohort = read(data, mapping)
     _refuse_if_all_hidden(cohort, checked.min_cell)
-    other = _read_external(external, lambda path: reader(path, mapping, cohort))
+    other = _read_external(external, lambda path: read(path, mapping, cohort))
     return Report(name, YOUR_DATA, cohort, checked, cohort.labels, external=other)
-
-
-def read_cohort(data: Path | str, mapping: FilePath, like: Cohort | None = None) -> Cohort:
-    """With no study to say what is predicted, the mapping's outcome does."""
-    if mapping is None:
-        raise Refusal(
-            "Give a --mapping, which names the outcome and the predictors. "
-            f"`replication init --data {data} --out mapping.yml` drafts one."
-        )
-    given = load_mapping(mapping)
-    cells = read_cells(data, given.sheet)
-    return Cohort.from_frame(cells, given, like=like, folder=Path(data).parent)
 
 
 def _begin(

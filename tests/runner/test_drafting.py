@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from typer.testing import CliRunner
 
@@ -8,6 +9,7 @@ from replication.errors import Refusal
 from replication.extracts.mapping import load_mapping
 from replication.runner.drafting import draft_mapping, save_draft
 from replication.runner.output import MARKER
+from replication.studies.question import read_question, target_of
 from replication.studies.study import find_study
 
 
@@ -164,3 +166,63 @@ def test_months_and_quarters_are_dates_and_a_record_number_is_the_patient(patien
     mapping = drafted("arthroplasty", frame, tmp_path)
     assert mapping.patient == "PatientMRN"
     assert mapping.predictors == ["age", "weight", "aid", "smoker", "unit"]
+
+
+def own_question(tmp_path):
+    return read_question(tmp_path / "a.csv", tmp_path / "m.yml")
+
+
+def test_with_no_study_the_outcome_decides(patients, tmp_path):
+    frame = patients.assign(died=patients.index % 3 == 0, fell=patients.index % 4 == 0)
+    for outcomes, target in [(["stay"], "days"), (["died"], "event"), (["died", "fell"], "event")]:
+        assert drafted(None, frame, tmp_path, outcomes).subgroups == ["age"]
+        cohort = own_question(tmp_path)
+        assert (list(cohort.outcomes), target_of(cohort)) == (outcomes, target)
+    drafted(None, find_study("nicu").simulate(0)[0].head(12_000), tmp_path)
+    assert target_of(own_question(tmp_path)) == "stays"
+
+
+def test_of_two_likely_outcomes_neither_is_guessed(patients, tmp_path):
+    assert drafted(None, patients, tmp_path).outcome[0].name == "stay"
+    with pytest.raises(Refusal, match=r"(?s)Which column.*stay: numbers.*died: yes/no.*--outcome"):
+        drafted(None, patients.assign(died=patients.index % 3 == 0), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("options", "question"),
+    [
+        (["--outcome", "weight"], "Above what is it an event?"),
+        (["--outcome", "aid"], "Which of these are the event?"),
+        (["--days-left"], "Which of these mean going home"),
+    ],
+)
+def test_init_prints_what_it_cannot_settle(options, question, patients, tmp_path):
+    patients.assign(status=patients.index % 3).to_csv(tmp_path / "a.csv", index=False)
+    files = ["--data", str(tmp_path / "a.csv"), "--out", str(tmp_path / "m.yml")]
+    assert question in CliRunner().invoke(app, ["init", *files, *options]).output
+    with pytest.raises(Refusal, match="replace each CHOOSE"):
+        own_question(tmp_path)
+
+
+def test_a_draft_has_the_files_own_labels_and_a_blank_for_each_code(patients, tmp_path):
+    frame = patients[["age", "stay"]].assign(asa=1 + patients.index % 3)
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", column_labels={"age": "Age: #years"})
+    draft = draft_mapping(None, tmp_path / "a.sav", None)
+    assert 'levels: {"1": "", "2": "", "3": ""}' in draft
+    (tmp_path / "m.yml").write_text(draft.replace('"1": ""', '"1": Fit'), "utf-8")
+    cohort = read_question(tmp_path / "a.sav", tmp_path / "m.yml")
+    assert cohort.labels == {"stay": "Stay (days)", "age": "Age: #years", "asa": "Asa"}
+    assert list(cohort.X["asa"].cat.categories) == ["Fit", "2", "3"]
+
+
+def test_a_level_or_an_echo_of_what_came_later_is_left_out(patients, tmp_path):
+    rng = np.random.default_rng(0)
+    stay = rng.integers(2, 40, 600)
+    frame = patients[["age"]].assign(
+        outcome=rng.integers(0, 2, 600),
+        los=stay,
+        fever_on=np.where(rng.random(600) < 0.7, stay, 1),
+        function=rng.choice(["Good", "Poor", "Lost to follow-up"], 600),
+        shift=rng.choice(["Day", "After hours"], 600),
+    )
+    assert drafted(None, frame, tmp_path).predictors == ["age", "shift"]
