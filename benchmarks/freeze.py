@@ -1,6 +1,9 @@
 """Freezes R's answers in tests/reference.json, so that the tests need no R."""
 
 import json
+import os
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -74,6 +77,44 @@ result <- list(
 """
 
 
+VALIDATION = """
+packages <- c("rms", "pROC", "sandwich")
+for (package in packages) suppressMessages(library(package, character.only = TRUE))
+checks <- function(p, y) {
+  inner <- p > 0 & p < 1
+  roc <- roc(y, p, quiet = TRUE)
+  in_the_large <- glm(y[inner] ~ 1, binomial, offset = qlogis(p[inner]))
+  line <- glm(y[inner] ~ qlogis(p[inner]), binomial)
+  by_rms <- suppressWarnings(val.prob(p, y, pl = FALSE))
+  c(as.list(by_rms[c("C (ROC)", "Brier", "Intercept", "Slope", "Eavg")]),
+    auroc = as.vector(auc(roc)), auroc_error = sqrt(var(roc)), in_the_large = unname(coef(in_the_large)),
+    slope_error = sqrt(sandwich(line)[2, 2]))
+}
+paired <- function(d) {
+  test <- roc.test(roc(d$y, d$second, quiet = TRUE), roc(d$y, d$first, quiet = TRUE))
+  list(first = checks(d$first, d$y), second = checks(d$second, d$y), difference = as.vector(test$conf.int))
+}
+result <- list(versions = versions("base", packages), made_up = paired(made_up), support2 = paired(support2))
+"""
+
+
+def made_up_risks() -> pd.DataFrame:
+    """The second risk is in tenths, and so has ties, zeros and ones."""
+    rng = np.random.default_rng(8)
+    truth = rng.normal(-1, 1.3, 1500)
+    first, second = expit(1.4 * truth + rng.normal(0.6, [[0.5], [1.5]], (2, 1500)))
+    y = rng.binomial(1, expit(truth))
+    return pd.DataFrame({"y": y, "first": first, "second": second.round(1)})
+
+
+def support2_risks(open_data: Path) -> pd.DataFrame:
+    """Death within six months, by SUPPORT's model and by the physicians."""
+    patients = pd.read_csv(open_data / "support2" / "support2.csv.gz")
+    died = (patients["death"] == 1) & (patients["d.time"] <= 180)
+    risks = {"first": 1 - patients["surv6m"], "second": 1 - patients["prg6m"]}
+    return pd.DataFrame({"y": died.astype(int), **risks}).dropna()
+
+
 def regression_tables() -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(5)
     numbers, factors = events(2000, 12, seed=6), events(2000, 10, seed=7, factors=3)
@@ -108,17 +149,25 @@ def survival_tables() -> dict[str, pd.DataFrame]:
 
 
 def main() -> None:
-    frozen = {
-        "survival": in_r(SURVIVAL, **survival_tables()),
-        "regression": in_r(REGRESSION, **regression_tables()),
+    """Freezes the parts that the command line names, or all. OPEN_DATA must have support2."""
+    path = ROOT / "tests" / "reference.json"
+    parts = {
+        "survival": lambda: in_r(SURVIVAL, **survival_tables()),
+        "regression": lambda: in_r(REGRESSION, **regression_tables()),
+        "validation": lambda: in_r(
+            VALIDATION,
+            made_up=made_up_risks(),
+            support2=support2_risks(Path(os.environ["OPEN_DATA"])),
+        ),
     }
+    frozen = json.loads(path.read_text()) | {part: parts[part]() for part in sys.argv[1:] or parts}
     lines = [
         f' "{part}": {{\n'
         + ",\n".join(f'  "{k}": {json.dumps(v)}' for k, v in values.items())
         + "\n }"
         for part, values in frozen.items()
     ]
-    (ROOT / "tests" / "reference.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":

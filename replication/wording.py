@@ -40,6 +40,7 @@ _MODELS = {
     "svm": "support vector machine",
     "true_risk": "true risk (the ceiling)",
     "xgboost": "XGBoost",
+    "given": "as given",
 }
 _METRICS = {
     "auprc": "AUPRC",
@@ -64,6 +65,7 @@ _METRICS = {
     "observed_to_expected": "observed ÷ expected",
     "f1": "F1 of the event",
     "f1_macro": "macro F1",
+    "drift_per_year": "change in a year",
 }
 
 
@@ -82,6 +84,8 @@ def split_name(split: str) -> str:
 
 
 def model_name(model: str) -> str:
+    if model.startswith("given:"):
+        return model.removeprefix("given:").replace("_", " ")
     _, recalibrated, how = model.partition("_with_new")
     if recalibrated:
         return "with new" + how.replace("_", " ")
@@ -92,6 +96,8 @@ def metric_name(metric: str) -> str:
     if metric.endswith("_difference"):
         return f"difference in {metric_name(metric.removesuffix('_difference'))}"
     measure, _, threshold = metric.partition(":")
+    if measure == "patients_needed":
+        return metric_name(threshold)
     if re.fullmatch(r"0?\.\d+|\d(\.\d+)?e-\d+", threshold):
         return f"{metric_name(measure)} at a risk of {threshold_name(threshold)}"
     return _METRICS.get(metric, metric.replace("_", " "))

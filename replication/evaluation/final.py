@@ -1,6 +1,6 @@
 """The final model: the one that is checked, printed, stored and used."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from typing import Any, Self
 
@@ -12,10 +12,12 @@ from replication.evaluation.forecasts import forecast, forecast_extras
 from replication.evaluation.resampling import predict, validate
 from replication.evaluation.stay_intervals import learn_scales
 from replication.extracts.cohort import Cohort
+from replication.extracts.risks import LINEAR
 from replication.extracts.rules import ReadingRules
 from replication.extracts.stays import Stays
 from replication.extracts.values import is_flag
 from replication.models import StayScales
+from replication.models.equation import Equation
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class FinalModel:
         estimator: The fitted scikit-learn estimator, which takes a cohort's `X`.
         rules: How to read new patients.
         extras: Whatever else scoring needs, as plain data.
+        given: A stored model that this one updates. Its prediction is the mapping's first `risk`.
+        folder: Where it is stored, if it was loaded.
     """
 
     name: str
@@ -35,6 +39,8 @@ class FinalModel:
     estimator: Any
     rules: ReadingRules = field(repr=False)
     extras: dict[str, Any] = field(default_factory=dict, repr=False)
+    given: "FinalModel | None" = field(default=None, repr=False)
+    folder: PathLike[str] | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, name: str, estimator: Any, cohort: Cohort, held_out: pd.DataFrame) -> Self:
@@ -53,7 +59,13 @@ class FinalModel:
     @property
     def has_equation(self) -> bool:
         """On a file's columns. A model of the days left takes summaries of a stay's past instead."""
-        return self.is_regression and not self.rules.mapping.stay
+        own = isinstance(self.equation, Equation) and not self.rules.mapping.stay
+        return own and (self.given is None or self.given.has_equation)
+
+    @property
+    def equation(self) -> Any:
+        """A regression's `Equation`, which is all that is left of one that was loaded."""
+        return getattr(self.estimator, "equation_", self.estimator)
 
     @property
     def description(self) -> str:
@@ -84,13 +96,25 @@ class FinalModel:
         """
         if self.rules.mapping.stay:
             return forecast(self.estimator, self.rules, self.extras, new, folder).scored
-        X, flags = self.rules.read(new)
+        rows, earlier = new, None
+        if self.given:
+            mapping = self.rules.mapping
+            earlier = replace(self.given, rules=self.given.rules.respelt_as(mapping)).score(new)
+            rows = new.assign(**{mapping.risk[0].column: earlier["prediction"].array})
+        X, flags = self.rules.read(rows)
+        if earlier is not None:
+            pairs = zip(earlier["flags"], flags, strict=True)
+            merged = (dict.fromkeys(filter(None, f"{a}; {b}".split("; "))) for a, b in pairs)
+            flags = pd.Series(map("; ".join, merged), dtype="str")
         X = X.reset_index(drop=True)
         typical = predict(self.estimator, X) if len(X) else np.empty(0)
         scored = pd.DataFrame({"prediction": typical}, dtype=float)
         if scales := self.scales:
             scored["prediction_low"], scored["prediction_high"] = scales.interval(typical, X)
             scored["expected_days"] = scales.expected(typical, X)
+        if LINEAR in X:
+            # Without the given model's prediction there is nothing to update.
+            scored[X[LINEAR].isna()] = np.nan
         return scored.assign(flags=flags.array).set_axis(new.index)
 
     def tested_on(self, external: Cohort) -> pd.DataFrame:

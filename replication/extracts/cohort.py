@@ -245,9 +245,10 @@ def build_cohort(
     columns, outcomes = columns[kept], outcomes[kept]
 
     cohort = assemble(table, columns, outcomes, excluded, like=like)
+    cohort = replace(cohort, extras=as_predictors(columns[extras]))
     screen(table, kept.to_numpy(), cohort, target, external=like is not None)
     others = [counted_as_no(columns[o.column], o) for o in picked]
-    return replace(cohort, extras=as_predictors(columns[extras]), notes=cohort.notes + others)
+    return replace(cohort, notes=cohort.notes + others)
 
 
 def assemble(
@@ -318,7 +319,8 @@ def _banded(column: pd.Series) -> pd.Series:
 
 def as_predictors(columns: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
-        {n: as_labels(c) if is_label(c) else c.astype(float) for n, c in columns.items()}
+        {n: as_labels(c) if is_label(c) else c.astype(float) for n, c in columns.items()},
+        columns.index,
     )
 
 

@@ -27,9 +27,11 @@ _LOCKED: dict[str, Any] = {
 }
 _ROW_WISE = {
     "BETWEEN", "CASE", "CAST", "COLUMN_REF", "COMPARISON", "CONJUNCTION", "CONSTANT", "FUNCTION",
-    "OPERATOR", "TYPE",
+    "LAMBDA", "OPERATOR", "TYPE",
 }  # fmt: skip
 _MACROS = {"nullif", "if", "split_part", "date_add", "days_in_month", "fdiv", "fmod"}
+# An equation.sql needs these too.
+_MACROS |= {"error", "list_sum"}
 _ARITHMETIC = {
     "+", "-", "*", "/", "//", "%", "**", "^", "abs", "ceil", "exp", "floor", "greatest", "least",
     "ln", "log", "nullif", "pow", "power", "round", "sqrt",
@@ -89,7 +91,8 @@ class Expression:
 
 @cache
 def parse_expression(sql: str, place: str) -> Expression:
-    sql = normalised(sql)
+    # An equation.sql tidies text itself, and quotes the very characters that this would change.
+    sql = sql if "nfc_normalize(" in sql else normalised(sql)
     with duckdb.connect(config=_LOCKED) as connection:
         query = connection.execute("SELECT json_serialize_sql(?), json_serialize_sql('SELECT 1')",
                                    [_SELECT + sql])  # fmt: skip
@@ -105,23 +108,20 @@ def parse_expression(sql: str, place: str) -> Expression:
     ):
         raise _refusal(place, "write a single expression, with no clause or second statement")
 
-    columns = []
     for node in _nodes(items[0]):
         if node["class"] not in _ROW_WISE:
             raise _refusal(place, "an expression sees one row: no subquery, window or *")
         if node["class"] == "FUNCTION" and node["function_name"].lower() not in _row_functions():
             raise _refusal(place, f"{node['function_name']}() is not a function of one row")
-        if node["class"] == "COLUMN_REF":
-            if len(node["column_names"]) > 1:
-                dotted = ".".join(node["column_names"])
-                raise _refusal(place, f'put a name with a dot in double quotes: "{dotted}"')
-            columns.append(node["column_names"][0])
+    columns, nodes = [], list(_unbound(items[0]))
+    for names in (node["column_names"] for node in nodes if node["class"] == "COLUMN_REF"):
+        if len(names) > 1:
+            raise _refusal(place, f'put a name with a dot in double quotes: "{".".join(names)}"')
+        columns.append(names[0])
     if not columns:
         raise _refusal(place, "the expression uses no column")
-    numeric = frozenset(
-        name.lower() for node in _nodes(items[0]) for name in _taken_as_numbers(node)
-    )
-    quoted = {text for node in _nodes(items[0]) for text in _compared_with_a_column(node)}
+    numeric = frozenset(name.lower() for node in nodes for name in _taken_as_numbers(node))
+    quoted = {text for node in nodes for text in _compared_with_a_column(node)}
     distinct = tuple({name.lower(): name for name in columns}.values())
     return Expression(sql, place, distinct, numeric, tuple(quoted))
 
@@ -129,7 +129,7 @@ def parse_expression(sql: str, place: str) -> Expression:
 def _compared_with_a_column(node: dict[str, Any]) -> list[Quoted]:
     """The texts in this operation, if it does no more than compare them with one column."""
     parts = list(_nodes(node))
-    columns = {part["column_names"][0].lower() for part in parts if "column_names" in part}
+    columns = _names(node)
     if len(columns) != 1 or not all(
         part["class"] in ("COLUMN_REF", "CONSTANT", "COMPARISON", "OPERATOR")
         or part.get("function_name", "").lower() in _KEEP_LABELS
@@ -158,6 +158,20 @@ def _taken_as_numbers(node: dict[str, Any]) -> list[str]:
     if not numeric or "STRING" in literals:
         return []
     return [operand["column_names"][0] for operand in operands if "column_names" in operand]
+
+
+def _unbound(node: dict[str, Any], bound: frozenset[str] = frozenset()) -> Iterator[dict[str, Any]]:
+    """The parts of an expression, but for a lambda's parameters and the operations on them."""
+    if node["class"] == "LAMBDA":
+        bound |= _names(node["lhs"])
+    if not (bound and bound & _names(node)):
+        yield node
+    for operand in _nodes(list(node.values()), deep=False):
+        yield from _unbound(operand, bound)
+
+
+def _names(node: dict[str, Any]) -> set[str]:
+    return {part["column_names"][0].lower() for part in _nodes(node) if "column_names" in part}
 
 
 def _nodes(tree: Any, deep: bool = True) -> Iterator[dict[str, Any]]:

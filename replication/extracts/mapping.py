@@ -33,6 +33,12 @@ def _texts(value: Any) -> Any:
     return [str(v) if isinstance(v, bool | Real) else v for v in _listed(value)]
 
 
+def _leaves_folder(name: str) -> bool:
+    """A mapping from someone else must not choose which of this machine's files are read."""
+    path = PureWindowsPath(name)
+    return bool(path.anchor) or ".." in path.parts
+
+
 CHOOSE = "CHOOSE"
 SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code)?"
 Names = Annotated[list[str], BeforeValidator(_texts)]
@@ -76,6 +82,18 @@ class Outcome(Section):
         return f"{self.column} is {' or '.join(self.positive)}" if self.positive else self.column
 
 
+RiskScale = Literal["probability", "percent", "log odds", "days"]
+
+
+class Risk(Section):
+    column: str
+    scale: RiskScale | None = None
+
+
+def _columns(value: Any) -> Any:
+    return [own if isinstance(own, dict | Risk) else {"column": own} for own in _listed(value)]
+
+
 class Ending(Section):
     column: str
     home: Annotated[Names, Field(min_length=1)]
@@ -95,9 +113,7 @@ class Events(Section):
 
     @model_validator(mode="after")
     def _beside_the_data(self) -> Self:
-        # A mapping from someone else must not choose which of this machine's files are read.
-        path = PureWindowsPath(self.file)
-        if path.anchor or ".." in path.parts:
+        if _leaves_folder(self.file):
             raise ValueError("`file` must be in the data file's folder, and named from there.")
         return self
 
@@ -121,7 +137,8 @@ class Label(Section):
 
 class Mapping(Section):
     outcome: Annotated[list[Outcome], BeforeValidator(_listed)] = []
-    predictors: Annotated[Names, Field(min_length=1)]
+    predictors: Names = []
+    risk: Annotated[list[Risk], BeforeValidator(_columns)] = []
     categorical: Names = []
     patient: str | None = None
     site: str | None = None
@@ -155,6 +172,14 @@ class Mapping(Section):
     def _has_an_outcome(self) -> Self:
         if not self.outcome and self.day is None:
             raise ValueError("give the `outcome`, as in {column: name}.")
+        return self
+
+    @model_validator(mode="after")
+    def _has_something_to_predict_from(self) -> Self:
+        if not (self.predictors or self.risk):
+            raise ValueError("give the `predictors` or, to validate someone's model, its `risk`.")
+        if len({name_key(risk.column) for risk in self.risk}) < len(self.risk):
+            raise ValueError("`risk` names a column twice.")
         return self
 
     @model_validator(mode="after")
@@ -205,7 +230,23 @@ def load_mapping(path: Path | str, defaults: Mapping | None = None) -> Mapping:
         raise Refusal(f"The mapping is still a draft: replace each {CHOOSE} in it.")
     if not isinstance(content, dict):
         raise Refusal("The mapping must hold keys such as `outcome:` and `predictors:`.")
+    if isinstance(derive := content.get("derive"), dict):
+        content["derive"] = {
+            name: _equation(sql, Path(path).parent) for name, sql in derive.items()
+        }
     return checked_mapping((defaults.model_dump() if defaults else {}) | content)
+
+
+def _equation(text: Any, folder: Path) -> Any:
+    """An expression of `derive`, or the content of the .sql file that stands in its place."""
+    if not (isinstance(text, str) and re.fullmatch(r"(?i)[^\n'\"]*\.sql", text)):
+        return text
+    if _leaves_folder(text):
+        raise Refusal(f"Copy {text} into the mapping's folder, and name it from there.")
+    try:
+        return decode((folder / text).read_bytes() or b"\n")
+    except OSError as error:
+        raise Refusal(f"Cannot read the equation {folder / text}: {error.strerror}.") from None
 
 
 def keyword_mapping(keys: dict[str, Any]) -> Mapping:

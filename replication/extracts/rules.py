@@ -51,9 +51,12 @@ class ReadingRules(BaseModel):
 
     def respelt_by(self, path: Path) -> Self:
         """The rules for a file that is written in another way, as the mapping in `path` says."""
-        given = load_mapping(path, self.mapping.model_copy(update={"decimal": None, "missing": []}))
+        plain = self.mapping.model_copy(update={"decimal": None, "missing": []})
+        return self.respelt_as(load_mapping(path, plain))
+
+    def respelt_as(self, given: Mapping) -> Self:
         keys = given.model_dump(include={"date_format", "decimal", "sheet"}, exclude_none=True)
-        missing = self.mapping.missing + given.missing
+        missing = list(dict.fromkeys(self.mapping.missing + given.missing))
         formats = self.formats
         if given.decimal:
             formats = {

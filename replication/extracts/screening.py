@@ -32,6 +32,7 @@ MAX_LEVELS = 5_000
 _NEAR_COPY_OF_STAY = 0.93
 _TOO_GOOD_FOR_STAY = 0.96
 _NO_PREDICTOR = "Every predictor is constant or empty. Map others."
+_RISK_ALONE = "The mapping has a `risk` and no `predictors`, so it is for `replication validate`."
 
 Ranges = dict[str, tuple[float | None, float | None]]
 
@@ -52,12 +53,13 @@ def screen(table: Table, kept: np.ndarray, cohort: Cohort, target: Target, exter
             table, name, _leak(table, column, cohort.outcomes, leaks.NEAR_COPY)
         )
     problems += site_problems(cohort)
-    if len(cohort) and cohort.X.empty:
-        problems.append(_NO_PREDICTOR)
+    # Someone else's predictions, among the extras, can be validated with no predictor.
+    if len(cohort) and cohort.X.empty and not (mapping.risk and len(cohort.extras)):
+        problems.append(_NO_PREDICTOR if mapping.predictors else _RISK_ALONE)
     if not external:
         problems += _repeated_identifiers(table, np.flatnonzero(kept), cohort)
     problems.refuse_if_any()
-    if not external:
+    if not external and not cohort.X.empty:
         for _, y in cohort.outcomes.items():
             problems += _too_good(
                 table, cohort.X, y, cohort.patient, leaks.NEAR_COPY, leaks.TOO_GOOD_R2

@@ -21,8 +21,9 @@ from replication.models.stay_curves import StayCurves
 from replication.models.survival_forest import SurvivalForest
 from replication.models.survival_trees import LEAF, Trees
 from replication.models.terms import CodeTerm, IndicatorTerm, NumberTerm
+from replication.models.updating import Updated
 
-Storable = Regression | Tuned | LogDays | StayForest | PooledRegression | PooledLearner
+Storable = Regression | Tuned | LogDays | StayForest | PooledRegression | PooledLearner | Updated
 _TERMS = {"number": NumberTerm, "indicator": IndicatorTerm, "code": CodeTerm}
 
 
@@ -90,7 +91,7 @@ def store(model: Storable, folder: Path, stem: str) -> dict[str, Any]:
 
 
 def _store_predictor(model: Storable, folder: Path, stem: str) -> dict[str, Any]:
-    if isinstance(model, Regression | PooledRegression):
+    if isinstance(model, Regression | PooledRegression | Updated):
         return {"equation": asdict(model.equation_)}
     names = {kind: name for name, kind in _TERMS.items()}
     stored: dict[str, Any] = {

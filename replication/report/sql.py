@@ -5,6 +5,7 @@ import re
 import duckdb
 
 from replication.extracts.columns import ColumnFormat
+from replication.extracts.risks import LINEAR
 from replication.extracts.table import WHOLE
 from replication.extracts.values import level_key, name_key, tidy
 from replication.report import sql_reading as reading
@@ -43,11 +44,16 @@ def equation_sql(formula: Formula) -> str:
         "  " + " * ".join([literal(coef), *map(_part, parts)]) for coef, parts in formula.summands
     )
     low, high = map(literal, formula.limits)
+    total, limited = f"list_sum([\n{summands}\n])", f"least(greatest(total, {low}), {high})"
+    if LINEAR in vetted:
+        # Without the given model's prediction there is nothing to update.
+        total = f"if({_field(LINEAR)}.missing = 1, NULL, {total})"
+        limited = f"if(total IS NULL, NULL, {limited})"
     steps += [
         ("Levels as training spelt them. An impossible number is missing", f"x: {struct(vetted)}"),
         ("A missing number is filled in, and an extreme one is its limit", f"x: {struct(bounded)}"),
-        ("The regression", f"x: list_sum([\n{summands}\n])"),
-        ("Kept within its limits", f"total: least(greatest(total, {low}), {high})"),
+        ("The regression", f"x: {total}"),
+        ("Kept within its limits", f"total: {limited}"),
         (what.capitalize(), f"total: {outcome}"),
     ]
     chain = "".join(f"\n-- {remark}.\n.list_transform(lambda {step})" for remark, step in steps)

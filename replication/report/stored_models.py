@@ -1,6 +1,7 @@
 """The stored model of a run: how to read a file, what to predict, and rows that prove it still does."""
 
 import json
+import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from replication.models.terms import NumberTerm
 
 FORMAT = 2
 FILE = Path("model", "model.json")
+# The folder with a copy of the model that this one updates, and the key that names its outcome.
+_GIVEN = "given"
 
 
 def store_models(folder: Path, models: list[tuple[FinalModel, pd.DataFrame]]) -> None:
@@ -34,6 +37,9 @@ def store_models(folder: Path, models: list[tuple[FinalModel, pd.DataFrame]]) ->
         stored.append({"outcome": final.outcome, "name": final.name, **about, "check": check})
     rules = first.rules.model_dump(exclude_defaults=True)
     content = {"format": FORMAT, "layout": rules, "models": stored, **first.extras}
+    if first.given and first.given.folder:
+        shutil.copytree(first.given.folder, path.parent / _GIVEN / FILE.parent, dirs_exist_ok=True)
+        content[_GIVEN] = first.given.outcome
     path.write_text(json.dumps(content), "utf-8")
 
 
@@ -57,13 +63,18 @@ def load_models(folder: Path) -> list[FinalModel]:
         if content.pop("format") > FORMAT:
             raise Refusal("This model was stored by a newer release. Upgrade replication.")
         rules, models = ReadingRules.model_validate(content.pop("layout")), []
+        given = None
+        if outcome := content.pop(_GIVEN, None):
+            given = {model.outcome: model for model in load_models(path.parent / _GIVEN)}[outcome]
         for stored in content.pop("models"):
             fitted, check = storing.load(stored, path.parent), stored["check"]
             predicted = fitted.predict(pd.DataFrame(check["rows"]))
             if not np.allclose(predicted, check["predictions"], 1e-4, 1e-6):
                 raise ValueError("it no longer gives the predictions that were stored with it")
             name = stored.get("name", "model")  # Format 1 has none.
-            models.append(FinalModel(name, stored["outcome"], fitted, rules, content))
+            models.append(
+                FinalModel(name, stored["outcome"], fitted, rules, content, given, path.parent)
+            )
         return models
     except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
         cause = str(error).splitlines()[0]

@@ -1,0 +1,116 @@
+"""The ladder of updating: someone else's model as given, recalibrated or refitted, and which to use."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from joblib import parallel_config
+
+from replication.errors import Refusal, suggestion
+from replication.evaluation.final import FinalModel
+from replication.evaluation.given import given_predictions, score_given
+from replication.evaluation.influence import Influence, influence
+from replication.evaluation.intervals import Estimate
+from replication.evaluation.resampling import fit, validate
+from replication.evaluation.splits import k_folds
+from replication.extracts.cohort import Cohort
+from replication.extracts.risks import GIVEN, LINEAR
+from replication.extracts.values import is_flag
+from replication.models.updating import STEPS, Step, Updated
+
+NAMES: dict[Step, str] = {
+    "given": GIVEN,
+    "intercept": f"{GIVEN}_with_new_intercept",
+    "slope": f"{GIVEN}_with_new_intercept_and_slope",
+    "refitted": "refitted",
+}
+# As a share of the loss with no model. At a risk of one in ten, odds that are out by 13% cost this.
+TOLERANCE = 0.002
+LOSS_SAVED = "loss_saved"
+_FOLDS = 5
+
+UpdateVerdict = Literal["no useful model", "use as given", "update"]
+
+
+@dataclass(frozen=True)
+class Updating:
+    """What came of the ladder.
+
+    Attributes:
+        predictions: Each step's, as from `validate`. Every update was learned without the patient.
+        scores: Their scores. loss_saved is the gain over the model as given, as a share of the loss
+            with no model. The loss is the log loss or, for days, the squared error of the log.
+        advised: The simplest step that is within one standard error, or within the tolerance, of
+            the best.
+        model: That step, or the one asked for, fitted on everyone.
+    """
+
+    cohort: Cohort
+    predictions: pd.DataFrame
+    scores: pd.DataFrame
+    advised: Step
+    verdict: UpdateVerdict
+    model: FinalModel
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """The final model's predictions."""
+        return self.predictions[self.predictions["model"] == self.model.name]
+
+    def estimate(self, metric: str, step: Step) -> Estimate:
+        row = self.scores.set_index(["model", "metric"]).loc[NAMES[step], metric]
+        return Estimate(*(float(row[part]) for part in Estimate._fields))
+
+
+def update_model(
+    cohort: Cohort, seed: int = 0, step: str = "auto", given: FinalModel | None = None
+) -> Updating:
+    """Cross-validates each step of updating a `given_cohort`'s first prediction, and fits one.
+
+    `given` is the stored model that made that prediction, if one did.
+    """
+    choices: dict[str, Step | None] = {"auto": None} | {own: own for own in STEPS}
+    if step not in choices:
+        raise Refusal(f"There is no update {step!r}. {suggestion(step, choices)}")
+    folds, lines = k_folds(cohort, _FOLDS, seed=seed), cohort.using([LINEAR])
+    # These fits take less time than a worker takes to start.
+    with parallel_config(backend="threading"):
+        run = validate({NAMES[own]: Updated(own) for own in STEPS[1:-1]}, lines, folds)
+        run += validate({NAMES["refitted"]: Updated("refitted")}, cohort, folds)
+    rows = {"given": given_predictions(cohort).query("model == @GIVEN")}
+    rows |= {own: run.only(NAMES[own]).sort_values("position") for own in STEPS[1:]}
+    predictions = pd.concat(rows.values(), ignore_index=True)
+
+    losses = {own: _share_of_loss(rows[own]) for own in STEPS}
+    patient, best = cohort.patient.to_numpy(), min(losses.values(), key=lambda loss: loss.value)
+    excess = {own: loss.minus(best) for own, loss in losses.items()}
+    advised = next(s for s, e in excess.items() if e.value <= max(TOLERANCE, e.error(patient)))
+
+    is_event = is_flag(cohort.y)
+    ranking = "auroc" if is_event else "calibration_slope"
+    metrics = ["auroc", "brier", "ici"] if is_event else ["rmsle", "mae", "mean_log_error"]
+    scores = score_given(predictions, [*metrics, "calibration_slope"])
+    saved = [losses["given"].minus(losses[own]) for own in STEPS]
+    gains = pd.DataFrame([Estimate.wald(gain.value, gain.error(patient)) for gain in saved])
+    gains = gains.assign(model=NAMES.values(), metric=LOSS_SAVED, support=scores["support"].max())
+    scores = pd.concat([scores, gains], ignore_index=True)
+
+    lowest = scores.set_index(["model", "metric"]).loc[(NAMES[advised], ranking), "low"]
+    verdict: UpdateVerdict = "use as given" if advised == "given" else "update"
+    if not lowest > (0.5 if is_event else 0):
+        verdict = "no useful model"
+    kept = choices[step] or advised
+    used = cohort if kept == "refitted" else lines
+    final = FinalModel.of(NAMES[kept], fit(Updated(kept), used), used, rows[kept])
+    return Updating(cohort, predictions, scores, advised, verdict, replace(final, given=given))
+
+
+def _share_of_loss(rows: pd.DataFrame) -> Influence:
+    if is_flag(rows["y"]):
+        loss = influence("log_loss", rows)
+        whole = influence("log_loss", rows.assign(prediction=rows["y"].mean())).value
+    else:
+        root, whole = influence("rmsle", rows), np.log1p(rows["y"]).var(ddof=0)
+        loss = Influence(root.value**2, 2 * root.value * np.nan_to_num(root.rows))
+    return Influence(loss.value / whole, loss.rows / whole)
