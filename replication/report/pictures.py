@@ -10,7 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from replication.plots.style import in_style
 
@@ -34,15 +36,19 @@ def sources(figure: Figure, for_print: bool) -> dict[str, str]:
         png = _saved(figure, "png", _PRINT_DPI if for_print else _SCREEN_DPI)
         # Laying out takes half of the time, and need not be done again.
         figure.set_layout_engine(None)
-        if any("missing from font" in str(complaint.message) for complaint in complaints):
-            # Matplotlib's font has no Chinese, say. In an SVG the reader's browser sets the text.
-            return {"src": _saved(figure, "svg")} | ({"data-raster": png} if for_print else {})
-        return {"src": png} | ({"data-vector": _saved(figure, "pdf")} if for_print else {})
+        if not any("missing from font" in str(complaint.message) for complaint in complaints):
+            return {"src": png} | ({"data-vector": _saved(figure, "pdf")} if for_print else {})
+        # Matplotlib's font has no Chinese, say. In an SVG the reader's browser sets the text.
+        found = {"src": _saved(figure, "svg")}
+        if for_print:
+            _add_installed_fonts(figure)
+            found["data-raster"] = _saved(figure, "png")
+        return found
 
 
 def why_empty(figure: Figure) -> str:
     """Nothing if any panel shows data. Else what the panels say in its place, or a general reason."""
-    if any(map(_shows_data, figure.axes)):
+    if any(_shows_data(own) for ax in figure.axes for own in (ax, *ax.child_axes)):
         return ""
     said = dict.fromkeys(text.get_text().rstrip(".") for ax in figure.axes for text in ax.texts)
     reasons = "; ".join(text[0].lower() + text[1:] for text in said if text)
@@ -53,6 +59,21 @@ def _saved(figure: Figure, kind: str, dpi: int = _PRINT_DPI) -> str:
     file, (mime, metadata) = io.BytesIO(), _FORMATS[kind]
     figure.savefig(file, format=kind, dpi=dpi, metadata=metadata)
     return f"data:{mime};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _add_installed_fonts(figure: Figure) -> None:
+    """Those that have the letters which the figure's own font lacks."""
+    texts = figure.findobj(Text)
+    lacking = {ord(letter) for text in texts for letter in text.get_text() if not letter.isspace()}
+    families = []
+    for path in [findfont(FontProperties()), *sorted(font.fname for font in fontManager.ttflist)]:
+        font = get_font(path)
+        # That one draws a box for any letter.
+        if "Last Resort" not in font.family_name and (has := lacking & font.get_charmap().keys()):
+            families.append(font.family_name)
+            lacking -= has
+    for text in texts:
+        text.set_fontfamily(families)
 
 
 def _shows_data(ax: Axes) -> bool:

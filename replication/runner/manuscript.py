@@ -75,15 +75,25 @@ class Manuscript:
     def _read(self, cell: NotebookNode) -> list[tuple[NotebookNode | None, BeautifulSoup]]:
         """What the cell shows, each piece with the output that must take its numbers."""
         if cell.cell_type == "markdown":
-            soup = _parsed(_MARKDOWN.render(_FENCE.sub("", cell.source)))
-            for heading in soup.find_all(["h2", "h3"]):
-                self._section = heading.get_text()
-                heading["id"] = re.sub(r"[^a-z0-9]+", "-", self._section.lower()).strip("-")
-                self._places[str(heading["id"])] = [f"“{self._section}”"]
-            return [(None, soup)]
+            return [(None, self._read_prose(cell))]
         pieces = [_piece(output, cell) for output in cell.get("outputs", [])]
         self._number([soup for _, soup in pieces])
         return pieces
+
+    def _read_prose(self, cell: NotebookNode) -> BeautifulSoup:
+        """A table that is written in Markdown gets its caption as a line above it."""
+        lines, text = cell.source.split("\n"), _FENCE.sub("", cell.source)
+        starts = (t.map[0] for t in _MARKDOWN.parse(text) if t.type == "table_open" and t.map)
+        soup = _parsed(_MARKDOWN.render(text))
+        for element in soup.find_all(["h2", "h3", "table"]):
+            if element.name != "table":
+                self._section = element.get_text()
+                element["id"] = re.sub(r"[^a-z0-9]+", "-", self._section.lower()).strip("-")
+                self._places[str(element["id"])] = [f"“{self._section}”"]
+            elif (start := next(starts, None)) is not None:
+                lines[start] = f"\n**{self._caption(element, '')}.**\n\n{lines[start]}"
+        cell.source = "\n".join(lines)
+        return soup
 
     def _number(self, soups: list[BeautifulSoup]) -> None:
         """One cell's. A mark of evidence stands for the tables and figures that follow it there."""

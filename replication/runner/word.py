@@ -35,7 +35,7 @@ _HEADINGS = {
     "h4": "Heading 3",
     "summary": "Heading 3",
 }
-_MINOR_HEADINGS = {"outcome", "subheading"}
+_MINOR_HEADINGS, _NOTES = {"outcome", "subheading"}, {"footnote", "withheld"}
 # In points: the text's width upright and sideways, a cell's two margins, and a level's indent.
 _UPRIGHT, _SIDEWAYS = (Emu(side - 2 * MARGIN).pt for side in A4)
 _PADDING, _INDENT = 8, 9
@@ -150,7 +150,7 @@ class _Writer:
             if text := block.get_text().rstrip():
                 self._paragraph(CODE).add_run(writable(text))
         elif block.get_text().strip():
-            style = _HEADINGS.get(block.name, NOTE if "footnote" in classes else "Normal")
+            style = _HEADINGS.get(block.name, NOTE if _NOTES & set(classes) else "Normal")
             paragraph = self._paragraph("Heading 2" if _MINOR_HEADINGS & set(classes) else style)
             self._write(block, paragraph, bold="verdict" in classes)
 
