@@ -8,19 +8,21 @@ from replication.evaluation.scoring import complete_predictions, score
 from replication.evaluation.subgroups import site_of
 from replication.extracts.cohort import Cohort
 
+# A small cohort gets fewer groups than ten, since the mean of a few stays is mostly noise.
+_SMALLEST_GROUP = 25
 
-def lift(predictions: pd.DataFrame, min_count: int = 1) -> pd.DataFrame:
+
+def lift(predictions: pd.DataFrame) -> pd.DataFrame:
     """The mean prediction and the mean outcome in each tenth of one model's predictions.
 
     Args:
         predictions: As from `validate`. Only `y` and `prediction` must be there.
-        min_count: There are fewer groups than ten if each could not have twice this many patients.
 
     Returns:
         Rows as from `score`, lowest predictions first, with a `subgroup` such as "group 1 of 10".
     """
     predictions = complete_predictions(predictions)
-    n_groups = int(np.clip(predictions["patient"].nunique() // (2 * min_count), 1, 10))
+    n_groups = int(np.clip(predictions["patient"].nunique() // _SMALLEST_GROUP, 1, 10))
     group = np.ceil(predictions["prediction"].rank(method="first", pct=True) * n_groups - 1e-9)
     frames = [
         score(part, ["mean_predicted", "mean_observed"], "bootstrap").assign(

@@ -1,15 +1,23 @@
-"""Points for ROC, precision-recall and calibration plots, none of which marks a single patient."""
+"""The points of ROC, precision-recall, calibration and decision curves."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import expit, ndtr, ndtri
+from scipy.stats import rankdata
 from statsmodels.stats.proportion import proportion_confint
 
 from replication.errors import Refusal
+from replication.evaluation.calibration import smooth_calibration
 from replication.evaluation.calls import pooled_estimate
 from replication.evaluation.intervals import Estimate
 from replication.evaluation.metrics import Call, Confusion
 from replication.evaluation.scoring import complete_predictions
+from replication.models.logistic import log_odds
+
+# A smooth curve stops short of so many rows at each end, or of half a per cent if that is more.
+_TAIL_ROWS = 11
+_NODES = 400
 
 
 def merge_bins(counts: np.ndarray, min_count: int) -> np.ndarray:
@@ -26,71 +34,82 @@ def merge_bins(counts: np.ndarray, min_count: int) -> np.ndarray:
     return np.minimum(group, max(closed - 1, 0))
 
 
-def risk_groups(predictions: pd.DataFrame, n_groups: int, min_count: int) -> pd.DataFrame:
-    """Rows, events and mean prediction in groups of rising prediction, for one model.
+def central_range(values: np.ndarray) -> np.ndarray:
+    tail = np.clip(_TAIL_ROWS / len(values), 0.005, 0.5)
+    return np.quantile(values, [tail, 1 - tail])
 
-    Groups start as equal shares, and merge until each has `min_count` patients with the event
-    and as many without. Tied predictions stay together.
+
+def smooth_counts(y: np.ndarray, marker: np.ndarray, cuts: np.ndarray) -> Confusion:
+    """The shares in the four cells, at each cut on a marker, with no step for any one patient.
+
+    Each row counts towards the event by the smooth calibration curve, not by its own outcome, and
+    is then spread by a normal kernel that keeps each side's mean and variance.
     """
-    share = np.ceil(predictions["prediction"].rank(method="max", pct=True) * n_groups - 1e-9)
-    totals = predictions.groupby(share).agg(
-        rows=("y", "size"), events=("y", "sum"), predicted=("prediction", "sum")
-    )
-    counts = _patients_in_bins(predictions, np.unique(share, return_inverse=True)[1], len(totals))
-    merged = totals.groupby(merge_bins(counts, min_count)).sum()
-    return merged.assign(predicted=merged["predicted"] / merged["rows"])
+    marker = marker.clip(*central_range(marker))
+    node = np.rint(_NODES * (marker - marker.min()) / (np.ptp(marker) or 1)).astype(int)
+    nodes = np.linspace(marker.min(), marker.max(), _NODES + 1)
+    shares = np.bincount(node, minlength=len(nodes)) / len(y)
+    chance = smooth_calibration(y, expit(marker), np.arange(len(y)), expit(nodes))[0]
+    width = min(1.06 * len(y) ** -0.2, 0.9)
+    above = []
+    for mass in (shares * chance, shares * (1 - chance)):
+        mean = np.average(nodes, weights=mass)
+        sd = max(np.sqrt(np.average((nodes - mean) ** 2, weights=mass)), 1e-6)
+        centres = mean + (nodes - mean) * np.sqrt(1 - width**2)
+        above.append(ndtr((centres - cuts[:, None]) / (width * sd)) @ mass)
+    rate = shares @ chance
+    return Confusion(above[0], above[1], rate - above[0], 1 - rate - above[1])
 
 
-def _patients_in_bins(predictions: pd.DataFrame, place: np.ndarray, n_bins: int) -> np.ndarray:
-    """Patients without and with the event in each bin. A patient's rows count as one between them."""
-    patient = pd.factorize(predictions.get("patient", np.arange(len(place))))[0]
-    cell = 2 * place + predictions["y"].to_numpy(int)
-    return np.bincount(cell, 1 / np.bincount(patient)[patient], 2 * n_bins).reshape(-1, 2)
-
-
-def ranking_curve(predictions: pd.DataFrame, min_count: int) -> pd.DataFrame:
-    """What is found as the threshold falls through the groups."""
-    found = risk_groups(predictions, 100, min_count)[::-1].cumsum()
-    false_alarms = found["rows"] - found["events"]
+def ranking_curve(predictions: pd.DataFrame) -> pd.DataFrame:
+    """What one model finds as the threshold falls, smoothed on the normal scores of its ranks."""
+    y, ranks = predictions["y"].to_numpy(), rankdata(predictions["prediction"])
+    cuts = np.linspace(3.5, -3.5, 141)
+    if not np.ptp(ranks):
+        found = pd.DataFrame({"sensitivity": ndtr(-cuts), "false_positive_rate": ndtr(-cuts)})
+        return found.assign(precision=float(f"{y.mean():.2g}"))
+    found = smooth_counts(y, ndtri(ranks / (len(y) + 1)), cuts)
+    precision = found.tp / np.maximum(found.tp + found.fp, 1e-300)
     return pd.DataFrame(
         {
-            "sensitivity": found["events"] / found["events"].iloc[-1],
-            "false_positive_rate": false_alarms / false_alarms.iloc[-1],
-            "precision": found["events"] / found["rows"],
+            "sensitivity": found.sensitivity,
+            "false_positive_rate": 1 - found.specificity,
+            "precision": np.where(found.flagged < _TAIL_ROWS / len(y), np.nan, precision),
         }
     )
 
 
-def calibration_points(predictions: pd.DataFrame, min_count: int) -> pd.DataFrame:
-    """Observed against predicted risk by tenths, with Wilson's interval."""
-    groups = risk_groups(predictions, 10, min_count)
+def counts_by_risk(predictions: pd.DataFrame, risks: np.ndarray) -> Confusion:
+    """`smooth_counts` for one model, at each of these risks."""
+    y, risk = predictions["y"].to_numpy(), predictions["prediction"].to_numpy()
+    # A forest's risks of 0 would otherwise set the kernel's width.
+    return smooth_counts(y, log_odds(risk.clip(risks[0] / 2, 0.999)), log_odds(risks))
+
+
+def smooth_net_benefit(predictions: pd.DataFrame, thresholds: np.ndarray) -> pd.DataFrame:
+    """One model's, with a band that is as wide as that of `net_benefit` at the median risk."""
+    middle = predictions["prediction"].median().clip(thresholds[0], thresholds[-1])
+    found, odds = counts_by_risk(predictions, thresholds), thresholds / (1 - thresholds)
+    value = found.net_benefit(thresholds)
+    spread = np.sqrt(np.maximum(found.tp + found.fp * odds**2 - value**2, 1e-12))
+    exact = pooled_estimate(Call("net_benefit", middle), predictions)
+    half = spread * (exact.high - exact.low) / 2 / np.interp(middle, thresholds, spread)
+    everyone = benefit_of_acting_on_all(found.tp + found.fn, thresholds)
+    curve = {"threshold": thresholds, "value": value, "low": value - half, "high": value + half}
+    return pd.DataFrame(curve | {"everyone": everyone})
+
+
+def calibration_points(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Observed against predicted risk by tenths, with Wilson's interval. Ties stay together."""
+    tenth = np.ceil(predictions["prediction"].rank(method="max", pct=True) * 10 - 1e-9)
+    groups = predictions.groupby(tenth).agg(
+        rows=("y", "size"), events=("y", "sum"), predicted=("prediction", "mean")
+    )
     low, high = proportion_confint(groups["events"], groups["rows"], method="wilson")
     return groups.assign(observed=groups["events"] / groups["rows"], low=low, high=high)
 
 
-def _merged_counts(
-    predictions: pd.DataFrame, cuts: np.ndarray, min_count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The cuts that survive merging, and the rows without and with the event between them."""
-    place = np.searchsorted(cuts, predictions["prediction"], side="right")
-    counts = np.bincount(
-        2 * place + predictions["y"].astype(int), minlength=2 * len(cuts) + 2
-    ).reshape(-1, 2)
-    patients = _patients_in_bins(predictions, place, len(counts))
-    changes = np.flatnonzero(np.diff(merge_bins(patients, min_count)))
-    return cuts[changes], np.add.reduceat(counts, np.r_[0, changes + 1])
-
-
-def risk_histogram(predictions: pd.DataFrame, min_count: int) -> pd.DataFrame:
-    """The rows without and with the event, between risks `low` and `high`."""
-    cuts, counts = _merged_counts(predictions, np.linspace(0, 1, 51)[1:-1], min_count)
-    edges = {"low": np.r_[0, cuts], "high": np.r_[cuts, 1]}
-    return pd.DataFrame(edges | {"others": counts[:, 0], "events": counts[:, 1]})
-
-
-def net_benefit(
-    predictions: pd.DataFrame, thresholds: ArrayLike, min_count: int = 0
-) -> pd.DataFrame:
+def net_benefit(predictions: pd.DataFrame, thresholds: ArrayLike) -> pd.DataFrame:
     """The net benefit of acting on everyone whose risk reaches a threshold (Vickers and Elkin, 2006).
 
     It is the events found for each patient, less the false alarms weighted by the threshold's odds.
@@ -99,8 +118,6 @@ def net_benefit(
     Args:
         predictions: As from `validate`. Only `y` and `prediction` must be there.
         thresholds: Risks between 0 and 1.
-        min_count: Leaves out thresholds until this many patients with the event, and as many
-            without, lie between any two.
 
     Returns:
         The columns model, threshold, value, low and high, as `score` gives them for a metric such
@@ -120,10 +137,10 @@ def net_benefit(
         raise Refusal("Thresholds are risks, so each must lie between 0 and 1.")
     curves = []
     for model, part in complete_predictions(predictions).groupby("model", sort=False):
-        cuts, _ = _merged_counts(part, thresholds, min_count)
-        found = [pooled_estimate(Call("net_benefit", cut), part) for cut in cuts]
+        found = [pooled_estimate(Call("net_benefit", cut), part) for cut in thresholds]
+        everyone = benefit_of_acting_on_all(part["y"].mean(), thresholds)
         curve = pd.DataFrame(found, columns=Estimate._fields, dtype=float).assign(
-            model=model, threshold=cuts, everyone=benefit_of_acting_on_all(part["y"].mean(), cuts)
+            model=model, threshold=thresholds, everyone=everyone
         )
         curves.append(curve[["model", "threshold", *Estimate._fields, "everyone"]])
     return pd.concat(curves, ignore_index=True)

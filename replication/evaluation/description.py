@@ -5,18 +5,23 @@ import pandas as pd
 from scipy import stats
 
 from replication.extracts.cohort import Cohort
+from replication.extracts.stays import HOME
 from replication.extracts.values import is_flag, is_label, patients_by_level
+from replication.wording import days
 
 MOST_LEVELS = 12
 OTHER, MISSING = "All other levels", "Missing"
 _COLUMNS = [
-    "variable", "kind", "level", "count", "share", "mean", "sd", "q1", "median", "q3", "whole",
-    "outcome_mean", "outcome_sd", "support",
+    "variable", "kind", "level", "group", "count", "of", "share", "patients", "mean", "sd", "q1",
+    "median", "q3", "whole", "skewed", "outcome_mean", "outcome_sd", "support",
 ]  # fmt: skip
 
 
 def describe(
-    cohort: Cohort, columns: pd.DataFrame | None = None, min_count: int = 1
+    cohort: Cohort,
+    columns: pd.DataFrame | None = None,
+    min_count: int = 1,
+    by: pd.Series | None = None,
 ) -> pd.DataFrame:
     """The numbers of a Table 1.
 
@@ -25,12 +30,14 @@ def describe(
         columns: What to describe, with a row for each of the cohort's. By default it is the
             predictors and the outcome.
         min_count: Levels of fewer patients are pooled, as are any past the twelve commonest.
+        by: Each row's group. The groups are then described too, after everyone.
 
     Returns:
         A row for each level of a label or a yes/no variable, one for a number, and one for any
-        missing values. Each has its count of rows, its share, and the outcome's mean and SD in those
-        rows. A number also has its mean, SD and quartiles, and whether its values are whole. The site
-        is one row, which counts hospitals. Support is the smallest count that the row rests on.
+        missing values, for everyone (the group "") and for each group. Each has its count `of` the
+        group's rows, its share, its patients, and the outcome's mean and SD in those rows. A number
+        also has its mean, SD and quartiles, whether it is whole and skewed, and as support the
+        patients who lack its commonest value. The site is one row, which counts hospitals.
 
     Example:
         >>> import replication as rp
@@ -46,29 +53,56 @@ def describe(
     """
     if columns is None:
         columns = pd.concat([cohort.X, cohort.outcomes], axis="columns")
-    y, rows = cohort.y.to_numpy(), []
+    groups = {"": np.ones(len(cohort), bool)}
+    if by is not None:
+        groups |= {str(g): (by == g).to_numpy() for g in by.astype("category").cat.categories}
+    table = pd.DataFrame({"y": cohort.y.to_numpy(), "patient": cohort.patient.to_numpy()})
+    rows = []
     for name, column in columns.items():
         if cohort.site is not None and name == cohort.site.name:
-            rows.append({"variable": name, "kind": "site", "level": "", "count": column.nunique()})
+            site = {"variable": name, "kind": "site", "level": "", "group": "", "of": len(cohort)}
+            rows.append(site | {"count": column.nunique(), "patients": table["patient"].nunique()})
             continue
         kind = "label" if is_label(column) else "yes/no" if is_flag(column) else "number"
+        shape = {}
         if kind == "number":
             levels = pd.Categorical.from_codes(column.isna().astype(int), ["", MISSING])
+            shape = {"whole": bool((column.dropna() % 1 == 0).all())}
+            shape |= {"skewed": bool(abs(column.skew()) > 1)}
         elif kind == "yes/no":
             levels = _yes_or_no(column).cat.add_categories(MISSING).fillna(MISSING).array
         else:
             levels = pooled_levels(column, cohort.patient, min_count).array
-        groups = pd.Series(y).groupby(levels, observed=False).agg(["size", "mean", "std"])
-        for level, (count, mean, sd) in groups.iterrows():
-            if level == MISSING and not count:
-                continue
-            row = {"variable": name, "kind": kind, "level": level, "count": count, "support": count}
-            row |= {"share": count / len(column), "outcome_mean": mean, "outcome_sd": sd}
-            rows.append(row | (_of_numbers(column.dropna()) if level == "" else {}))
+        if MISSING in levels.categories and column.notna().all():
+            levels = levels.remove_categories(MISSING)
+        for group, own in groups.items():
+            by_level = table[own].groupby(levels[own], observed=False)
+            found = by_level["y"].agg(count="size", outcome_mean="mean", outcome_sd="std")
+            found["patients"] = by_level["patient"].nunique()
+            for level, row in found.to_dict("index").items():
+                row |= {"variable": name, "kind": kind, "level": level, "group": group}
+                row |= {"of": own.sum(), "share": row["count"] / max(own.sum(), 1)}
+                if level == "":
+                    row |= shape | _of_numbers(column.to_numpy()[own], table["patient"][own])
+                rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"count": int})
 
 
-def p_between_levels(cohort: Cohort, min_count: int = 1) -> pd.Series:
+def outcome_groups(cohort: Cohort) -> pd.Series:
+    """The columns of a Table 1: by the event, by how stays ended, or on each side of the median stay."""
+    if cohort.ending is not None:
+        place, names = cohort.ending != HOME, ["Went home", "Other stays"]
+    elif is_flag(cohort.y):
+        place, names = cohort.y == 1, ["Without the event", "With the event"]
+    else:
+        middle = float(f"{cohort.y.median():.2g}")
+        cut = int(middle) if middle.is_integer() else middle
+        place, names = cohort.y > cut, [f"Up to {days(cut)}", f"Over {days(cut)}"]
+    groups = pd.Categorical.from_codes(place.astype(int), names).remove_unused_categories()
+    return pd.Series(groups, cohort.y.index)
+
+
+def p_between_levels(cohort: Cohort) -> pd.Series:
     """For each label or yes/no predictor, the P value of its known levels having the same stays.
 
     It is by Mann-Whitney for two levels, and by ANOVA for more. Levels are those of `describe`.
@@ -78,7 +112,7 @@ def p_between_levels(cohort: Cohort, min_count: int = 1) -> pd.Series:
     for name, column in cohort.X.items():
         if not (is_label(column) or is_flag(column)) or column.equals(cohort.site):
             continue
-        levels = pooled_levels(column, cohort.patient, min_count).array
+        levels = pooled_levels(column, cohort.patient).array
         stays = [y for level, y in cohort.y.groupby(levels, observed=True) if level != MISSING]
         if len(stays) > 1:
             found[name] = (stats.mannwhitneyu if len(stays) == 2 else stats.f_oneway)(*stays).pvalue
@@ -103,7 +137,7 @@ def p_between_cohorts(cohort: Cohort, other: Cohort) -> pd.Series:
     return pd.Series(found, dtype=float)
 
 
-def pooled_levels(column: pd.Series, patient: pd.Series | None, min_count: int) -> pd.Series:
+def pooled_levels(column: pd.Series, patient: pd.Series | None, min_count: int = 1) -> pd.Series:
     """Each row's level, with rare ones pooled and missing as a level of its own."""
     if is_flag(column):
         column = _yes_or_no(column)
@@ -131,11 +165,10 @@ def _yes_or_no(column: pd.Series) -> pd.Series:
     return column.map({1: "Yes", 0: "No"}).astype(pd.CategoricalDtype(["Yes", "No"]))
 
 
-def _of_numbers(values: pd.Series) -> dict[str, object]:
+def _of_numbers(numbers: np.ndarray, patient: pd.Series) -> dict[str, object]:
+    values = pd.Series(numbers, patient.index).dropna()
     q1, median, q3 = values.quantile([0.25, 0.5, 0.75])
-    # The mean of a nearly constant column gives away its few other values.
-    unusual = len(values) - np.max(values.value_counts().to_numpy(), initial=0)
-    return {
-        "mean": values.mean(), "sd": values.std(), "q1": q1, "median": median, "q3": q3,
-        "whole": bool((values % 1 == 0).all()), "support": unusual or len(values),
-    }  # fmt: skip
+    # The mean of a nearly constant column rests on its few other values.
+    unusual = values.index[~values.isin(values.mode()[:1])]
+    found = {"mean": values.mean(), "sd": values.std(), "q1": q1, "median": median, "q3": q3}
+    return found | {"support": patient[unusual].nunique()}

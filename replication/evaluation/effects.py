@@ -182,7 +182,7 @@ def _margins(
 
 
 def _grid(column: pd.Series, patient: pd.Series, min_count: int, size: int) -> np.ndarray:
-    """Points over the central range: the values themselves if they are few."""
+    """Points over the central range: each whole number, if that is what it holds."""
     by_patient = column.groupby(patient.to_numpy())
     lowest, highest = by_patient.min().dropna(), by_patient.max().dropna()
     if len(lowest) < max(min_count, 1):
@@ -191,7 +191,11 @@ def _grid(column: pd.Series, patient: pd.Series, min_count: int, size: int) -> n
     low = max(low, lowest.nsmallest(max(min_count, 1)).iloc[-1])
     high = min(high, highest.nlargest(max(min_count, 1)).iloc[-1])
     distinct = np.unique(column[column.between(low, high)])
-    return distinct if len(distinct) <= size else np.linspace(low, high, size)
+    if len(distinct) < 2:
+        return distinct
+    if not (distinct % 1).any() and high - low < size:
+        return np.arange(low, high + 1)
+    return np.linspace(low, high, size)
 
 
 def _even_sample(X: pd.DataFrame, size: int) -> pd.DataFrame:

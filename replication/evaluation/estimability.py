@@ -17,13 +17,14 @@ _FEWEST_KNOWN_ROWS, _SMALLEST_KNOWN_SHARE = 50, 0.2
 _SAMPLE_ROWS = 10_000
 
 
-def estimable(cohort: Cohort, split: Split, min_count: int) -> tuple[Cohort, dict[str, str]]:
+def estimable(cohort: Cohort, split: Split, min_count: int = 11) -> tuple[Cohort, dict[str, str]]:
     """The cohort with only the predictors that its training part can estimate, which may be none.
 
     Args:
         cohort: The patients.
         split: Only its training rows are looked at.
-        min_count: A level of fewer patients joins the commonest, since an equation would name it.
+        min_count: A level of fewer patients joins the commonest, since its own effect
+            could hardly be estimated.
 
     Returns:
         The cohort, and why each other predictor was left out: "seldom known", "nearly constant",

@@ -203,7 +203,7 @@ def score_given_subgroups(
 ) -> pd.DataFrame:
     """As from `score_subgroups`."""
     columns = [(name, beside(predictions, cohort, own)) for name, own in cohort.subgroups.items()]
-    return score_levels(predictions, columns, lambda part: score_given(part, metrics), 1)
+    return score_levels(predictions, columns, lambda part: score_given(part, metrics))
 
 
 def score_given_by(

@@ -63,24 +63,21 @@ def variables_reaching(importance: pd.Series, share: float) -> list[str]:
     return list(ranked.index[before < share * ranked.sum() - 1e-12])
 
 
-def contrasts(cohort: Cohort, min_count: int) -> pd.DataFrame:
+def contrasts(cohort: Cohort) -> pd.DataFrame:
     """The values between which each variable's effect is measured.
 
-    Yes against no, the highest against the lowest, or a level against the commonest. A level
-    or a yes/no variable that rests on fewer than `min_count` patients is left out.
+    Yes against no, the highest against the lowest, or a level against the one that most patients have.
     """
     rows: list[tuple[str, str, str, object, object]] = []
     for name, column in cohort.X.items():
-        counts = column.value_counts()
-        common = counts.index[
-            patients_by_level(column, cohort.patient)[counts.index].to_numpy() >= min_count
-        ]
+        counts = patients_by_level(column, cohort.patient)
+        common = counts[counts > 0].sort_values(ascending=False, kind="stable").index
         if is_label(column):
             rows += [("categorical", name, v, common[0], v) for v in common[1:MOST_LEVELS]]
         elif is_flag(column):
             if len(common) == 2:
                 rows.append(("binary", name, "", 0.0, 1.0))
-        elif counts.iloc[1:].sum() >= min_count:
+        elif len(common) > 1:
             rows.append(("continuous", name, "", column.min(), column.max()))
     columns = ["kind", "variable", "level", "start", "end"]
     return pd.DataFrame(rows, columns=columns).set_index(columns[:3])
@@ -96,7 +93,7 @@ def partial_dependence(
 
 
 def dependence_by_level(
-    fitted: Any, cohort: Cohort, variable: str, min_count: int = 1, rows: int = 2000
+    fitted: Any, cohort: Cohort, variable: str, rows: int = 2000
 ) -> pd.DataFrame:
     """Partial dependence at each level of a variable, or at the mean of each fifth of a number.
 
@@ -104,17 +101,16 @@ def dependence_by_level(
         fitted: The model.
         cohort: The patients to average over.
         variable: One of its predictors.
-        min_count: Levels of fewer patients are pooled, as in `describe`.
         rows: The average is over a sample of this many.
 
     Returns:
         The columns variable, level, count (of rows), share, support (the count of patients) and
-        value. The pooled level has no value, and nor has any with less support than `min_count`.
+        value. Levels past the twelve commonest are pooled, and have no value.
     """
     column = cohort.X[variable]
     has_levels = is_label(column) or is_flag(column)
     if has_levels:
-        levels = pooled_levels(column, cohort.patient, min_count)
+        levels = pooled_levels(column, cohort.patient)
     else:
         levels = pd.qcut(column, 5, duplicates="drop") if column.nunique() > 5 else column
     table = pd.DataFrame(
@@ -131,7 +127,7 @@ def dependence_by_level(
         names = found["at"].map(np.format_float_positional, precision=3, fractional=False, trim="-")
     found = found.assign(variable=variable, level=names, share=found["count"] / len(cohort))
     found["value"] = np.nan
-    usable = (found["level"] != OTHER) & (found["support"] >= min_count)
+    usable = found["level"] != OTHER
     if usable.any():
         sample = cohort.X.sample(min(rows, len(cohort)), random_state=0)
         values = list(found.loc[usable, "at"])

@@ -234,9 +234,6 @@ def metric_named(name: str) -> Metric:
 
 
 def support(y: np.ndarray, patient: np.ndarray) -> int:
-    """The smallest count of patients, other than zero, that a score of these rows could give away.
-
-    A call divides them further: see `calls.call_support`.
-    """
+    """The smallest count of patients, other than zero, that a score of these rows rests on."""
     groups = [patient[y == 0], patient[y == 1]] if np.isin(y, (0, 1)).all() else [patient]
     return min(len(pd.unique(group)) for group in groups if len(group))

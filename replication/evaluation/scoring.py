@@ -9,7 +9,7 @@ import pandas as pd
 from replication.errors import Refusal, suggestion
 from replication.evaluation.calibration import CALIBRATION, calibration_slope_of_days
 from replication.evaluation.calls import (
-    call_support,
+    Cells,
     pooled_estimate,
     reach_of_empty_cells,
     widened,
@@ -21,8 +21,9 @@ from replication.evaluation.intervals import (
     percentile_interval,
     score_rows,
 )
-from replication.evaluation.metrics import METRICS, call_named, metric_named, support
+from replication.evaluation.metrics import METRICS, Call, call_named, metric_named, support
 from replication.evaluation.verdicts import verdict_on
+from replication.extracts.values import is_flag
 
 Interval = Literal["folds", "independent folds", "bootstrap"]
 
@@ -57,8 +58,8 @@ def score(
 
     Returns:
         The columns model, metric, value, low, high and support, which is the smallest count of
-        patients that the value rests on. Ask for all thresholds at once: a threshold's support then
-        also counts the patients between it and each lower one.
+        patients that the value rests on. A share of patients also has its `cells`: the counts
+        that it is made of.
 
     Example:
         >>> import replication as rp
@@ -72,14 +73,12 @@ def score(
     names = [metrics] if isinstance(metrics, str) else list(metrics)
     calls = {name: call for name in names if (call := call_named(name))}
     _refuse_unknown("metric", [n for n in names if n not in calls], [*METRICS, *CALIBRATION])
-    thresholds = {call.threshold for call in calls.values()}
     predictions = complete_predictions(predictions)
     interval = _chosen(interval, predictions)
-    rows = []
+    rows, shares = [], []
     for model, part in predictions.groupby("model", sort=False):
         y, predicted, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
         samples = _samples(part, [n for n in names if n in METRICS], interval, resamples, seed)
-        supports = {cut: call_support(cut, thresholds, part) for cut in thresholds}
         for name in names:
             if name in METRICS:
                 found = Estimate(
@@ -91,9 +90,15 @@ def score(
                 found = pooled_estimate(calls[name], part)
             else:
                 found = _calibration(name, y, predicted, patient)
-            counted = supports[calls[name].threshold] if name in calls else support(y, patient)
-            rows.append((model, name, found, counted))
-    return score_rows(rows)
+            shares.append(cells := _cells(name, calls.get(name), part))
+            rows.append((model, name, found, cells.support if cells else support(y, patient)))
+    return score_rows(rows).assign(cells=shares) if any(shares) else score_rows(rows)
+
+
+def _cells(name: str, call: Call | None, part: pd.DataFrame) -> Cells | None:
+    if name == "mean_observed" and is_flag(part["y"]):
+        return Cells.of(Call("flagged", 0.5), part.assign(prediction=part["y"]))
+    return call and Cells.of(call, part)
 
 
 def compare(

@@ -85,15 +85,12 @@ def score_stays(stays: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def score_stays_by_subgroup(
-    stays: pd.DataFrame, cohort: Cohort, min_count: int = 1
-) -> pd.DataFrame:
+def score_stays_by_subgroup(stays: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     """`score_stays` in each of the cohort's subgroups, and in each third of the predicted stay.
 
     Args:
         stays: As from `with_scales`.
         cohort: The cohort that they came from, with its `subgroups`.
-        min_count: Levels of fewer patients are pooled, as are any past the twelve commonest.
 
     Returns:
         The columns of `score_subgroups`. The thirds' variable is "predicted stay".
@@ -101,7 +98,7 @@ def score_stays_by_subgroup(
     third = np.searchsorted(stays["prediction"].quantile([1 / 3, 2 / 3]), stays["prediction"])
     thirds = pd.Series(pd.Categorical.from_codes(third, _THIRDS), stays.index)
     variables = [(name, beside(stays, cohort, column)) for name, column in cohort.subgroups.items()]
-    return score_levels(stays, [*variables, ("predicted stay", thirds)], score_stays, min_count)
+    return score_levels(stays, [*variables, ("predicted stay", thirds)], score_stays)
 
 
 def _each_row_once(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -22,16 +22,16 @@ def score_subgroups(
     predictions: pd.DataFrame,
     cohort: Cohort,
     metrics: str | Sequence[str],
-    min_count: int = 1,
     resamples: int = 200,
 ) -> pd.DataFrame:
     """Scores at each level of each of the cohort's subgroups, with intervals by the bootstrap.
+
+    Levels past the twelve commonest are pooled.
 
     Args:
         predictions: As from `validate`.
         cohort: The cohort that they came from, with its `subgroups`.
         metrics: As for `score`.
-        min_count: Levels of fewer patients are pooled, as are any past the twelve commonest.
         resamples: How many the bootstrap draws.
 
     Returns:
@@ -55,7 +55,7 @@ def score_subgroups(
         (name, beside(predictions, cohort, column)) for name, column in cohort.subgroups.items()
     ]
     return score_levels(
-        predictions, variables, lambda part: score(part, metrics, "bootstrap", resamples), min_count
+        predictions, variables, lambda part: score(part, metrics, "bootstrap", resamples)
     )
 
 
@@ -63,12 +63,11 @@ def score_levels(
     predictions: pd.DataFrame,
     variables: Iterable[tuple[Hashable, pd.Series]],
     scored: Callable[[pd.DataFrame], pd.DataFrame],
-    min_count: int,
 ) -> pd.DataFrame:
     """`scored` at each level of some named columns, which have a value for each prediction."""
     frames = []
     for name, column in variables:
-        levels = pooled_levels(column, predictions["patient"], min_count)
+        levels = pooled_levels(column, predictions["patient"])
         for level, part in predictions.groupby(levels.array, observed=True):
             about = {"patients": part["patient"].nunique(), "varies": part["y"].nunique() > 1}
             frames.append(scored(part).assign(variable=name, level=level, **about))

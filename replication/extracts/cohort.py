@@ -35,6 +35,7 @@ class Cohort:
         subgroups: The labels by which `score_subgroups` divides the rows.
         extras: Columns that are described, and never modelled.
         excluded: How many rows were left out, by reason.
+        patients_excluded: How many patients those rows belong to, where that is known.
         notes: What was noticed in reading the rows.
         site_key: Each hospital's neutral label, by its name.
         identifiers: Each row's patient, as the frame names them.
@@ -64,6 +65,7 @@ class Cohort:
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
     extras: pd.DataFrame = field(default_factory=pd.DataFrame)
     excluded: dict[str, int] = field(default_factory=dict)
+    patients_excluded: dict[str, int] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     site_key: dict[str, str] = field(default_factory=dict)
     identifiers: pd.Series | None = None
@@ -171,7 +173,12 @@ class Cohort:
 
     def keep(self, rows: pd.Series, reason: str) -> Self:
         """The cohort without the other rows, which are counted under `reason`."""
-        return replace(self.rows(rows), excluded=self.excluded | {reason: int((~rows).sum())})
+        gone = self.patient[~np.asarray(rows)]
+        return replace(
+            self.rows(rows),
+            excluded=self.excluded | {reason: len(gone)},
+            patients_excluded=self.patients_excluded | {reason: gone.nunique()},
+        )
 
     def at(self, positions: np.ndarray) -> Self:
         """One side of a split."""
@@ -242,13 +249,15 @@ def build_cohort(
             table[mapping.patient], as_predictors(named), like.identifiers, like.X
         )
     kept, excluded = apply_exclusions(exclusions)
+    _, patients = apply_exclusions(exclusions, columns.get(mapping.patient))
     columns, outcomes = columns[kept], outcomes[kept]
 
     cohort = assemble(table, columns, outcomes, excluded, like=like)
     cohort = replace(cohort, extras=as_predictors(columns[extras]))
     screen(table, kept.to_numpy(), cohort, target, external=like is not None)
     others = [counted_as_no(columns[o.column], o) for o in picked]
-    return replace(cohort, notes=cohort.notes + others)
+    patients = labels.labelled_reasons(patients, mapping, cohort.labels)
+    return replace(cohort, notes=cohort.notes + others, patients_excluded=patients)
 
 
 def assemble(
@@ -324,11 +333,15 @@ def as_predictors(columns: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def apply_exclusions(exclusions: dict[str, pd.Series]) -> tuple[pd.Series, dict[str, int]]:
-    """The rows that stay, and the others, each counted under the first reason that applies."""
+def apply_exclusions(
+    exclusions: dict[str, pd.Series], patient: pd.Series | None = None
+) -> tuple[pd.Series, dict[str, int]]:
+    """The rows that stay, and a count of the others, or of their `patient`s, by the first reason."""
     reasons = pd.DataFrame(exclusions)
     dropped = reasons.any(axis="columns")
-    first = reasons[dropped].to_numpy().argmax(axis=1)
+    first = pd.Series(reasons[dropped].to_numpy().argmax(axis=1))
+    if patient is not None:
+        first = first[~pd.DataFrame({"reason": first, "of": patient[dropped].array}).duplicated()]
     counts = np.bincount(first, minlength=len(exclusions))
     return ~dropped, {reason: int(n) for reason, n in zip(exclusions, counts, strict=True) if n}
 

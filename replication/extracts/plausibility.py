@@ -4,6 +4,7 @@ Distance is a ratio: how many times wider a column's range becomes if it takes t
 tail, as of costs or enzymes, earns a column a longer reach on that side.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,6 +47,18 @@ class Fences:
     codes_below: float | None = None
 
 
+def widened(low: float, high: float) -> tuple[float, float]:
+    """Limits rounded outwards, so that a printed equation does not hold one patient's value."""
+    if low == high:
+        return low, high
+    digits = 1 - math.floor(math.log10(high - low))
+    step = 10.0**-digits
+    return (
+        round(math.floor(low / step + 1e-9) * step, digits),
+        round(math.ceil(high / step - 1e-9) * step, digits),
+    )
+
+
 class Spread(BaseModel):
     """What a column's ordinary values say about any other value.
 
@@ -82,6 +95,11 @@ class Spread(BaseModel):
             tails=(_tail_weight(high - values[::-1]), _tail_weight(values - low)),
             slack=slack,
         )
+
+    def rounded(self) -> Self:
+        """For a final model, whose printed fences would give back the least and the greatest value."""
+        low, high = widened(self.low, self.high)
+        return self.model_copy(update={"low": low, "high": high})
 
     def fences(self, name: str) -> Fences:
         """What `impossible_beside` rejects in the column of this name."""

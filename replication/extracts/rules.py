@@ -112,4 +112,4 @@ def _seen(column: pd.Series) -> Seen:
     if is_label(column):
         return Seen(levels=list(column.cat.categories), missing=column.hasnans)
     spread = Spread.of(column)
-    return Seen(limits=(spread.low, spread.high), spread=spread, missing=column.hasnans)
+    return Seen(limits=(spread.low, spread.high), spread=spread.rounded(), missing=column.hasnans)

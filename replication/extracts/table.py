@@ -125,7 +125,7 @@ class Table:
             inputs[name] = self._comparable(column, numeric=name.lower() in expression.numeric)
             form = None if self.known else self._format(name)
             if form and form.limits and not form.spread:
-                form.spread = Spread.of(column)
+                form.spread = Spread.of(column).rounded()
         return expression.in_levels_of(self.known | self.reader.formats).evaluate(
             pd.DataFrame(inputs)
         )

@@ -1,6 +1,5 @@
 """A fitted penalised regression as plain data: what is predicted from, stored and printed."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from replication.extracts.plausibility import widened
 from replication.models.terms import (
     CodeTerm,
     level_positions,
@@ -92,18 +92,6 @@ def _limits(ordered: np.ndarray) -> tuple[float, float, float]:
     reach = 3 * (upper - lower)
     low, high = max(least, min(first, lower - reach)), min(most, max(last, upper + reach))
     return *widened(*((low, high) if low < high else (least, most))), median
-
-
-def widened(low: float, high: float) -> tuple[float, float]:
-    """Limits rounded outwards, so that a printed equation does not hold one patient's value."""
-    if low == high:
-        return low, high
-    digits = 1 - math.floor(math.log10(high - low))
-    step = 10.0**-digits
-    return (
-        round(math.floor(low / step + 1e-9) * step, digits),
-        round(math.ceil(high / step - 1e-9) * step, digits),
-    )
 
 
 def _raw_columns(

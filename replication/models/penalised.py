@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from replication.extracts.plausibility import widened
 from replication.extracts.values import is_label
 from replication.models.base import DaysModel, RiskModel, TableEstimator
 from replication.models.equation import (
@@ -17,7 +18,6 @@ from replication.models.equation import (
     LevelsTerm,
     Scale,
     factors_of,
-    widened,
 )
 from replication.models.interactions import interaction_blocks
 from replication.models.penalties import Block, Ridge, constant, extend, support

@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 
 from replication.evaluation.hospitals import NEW
 from replication.evaluation.metrics import METRICS
-from replication.plots.risks import MIN_COUNT
 from replication.plots.style import GUIDE, INK, colour, legend_below, panels, shortened, styled
 from replication.wording import capital, metric_name, model_name
 
@@ -178,15 +177,14 @@ def _draw_summary(summary: pd.DataFrame, ax: Axes) -> None:
 
 
 @styled
-def instability(
-    predictions: pd.DataFrame, model: str = "", min_count: int = MIN_COUNT, ax: Axes | None = None
-) -> Axes:
+def instability(predictions: pd.DataFrame, model: str = "", ax: Axes | None = None) -> Axes:
     """How far bootstrap refits move each prediction (Riley and Collins, 2023). Narrow is stable.
+
+    Rows are drawn in up to 25 groups, of at least 25 each.
 
     Args:
         predictions: The `predictions` that `optimism` returns.
         model: The model's name, which gives the colour.
-        min_count: Patients are drawn in groups of at least twice this size.
         ax: Where to draw.
 
     Example:
@@ -199,7 +197,7 @@ def instability(
     """
     ax, original = ax or panels(height=3), predictions["original"].to_numpy()
     moved = predictions.drop(columns="original").to_numpy() - original[:, None]
-    n_groups = int(np.clip(len(original) // (2 * min_count), 1, 25))
+    n_groups = int(np.clip(len(original) // 25, 1, 25))
     groups = np.array_split(original.argsort(), n_groups)
     centre = np.array([original[rows].mean() for rows in groups])
     for tail, label, alpha in [(0.025, "95% of refits", 0.2), (0.25, "Half of refits", 0.45)]:

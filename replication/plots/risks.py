@@ -1,4 +1,4 @@
-"""Plots of predicted risks. By default no point of a curve rests on a handful of patients."""
+"""Plots of predicted risks. Every curve is smooth, so none has a step for one patient."""
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,13 @@ from replication.evaluation.scoring import complete_predictions
 from replication.plots.style import GREY, GUIDE, ORANGE, colour, line, panels, styled
 from replication.wording import capital, model_name
 
-MIN_COUNT = 11
-
 
 @styled
-def roc(predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None = None) -> Axes:
-    """ROC curves, pooled over folds. The higher above the diagonal, the better a model ranks.
+def roc(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Smooth ROC curves, pooled over folds. The higher above the diagonal, the better a model ranks.
 
     Args:
         predictions: As from `validate`, for any number of models.
-        min_count: Each step rests on this many patients with the event, and as many without.
         ax: Where to draw.
 
     Example:
@@ -32,8 +29,8 @@ def roc(predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None =
     """
     ax = ax or panels()
     for model, part in _by_model(predictions).items():
-        curve = curves.ranking_curve(part, min_count)
-        ax.plot([0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]], **line(model))
+        curve = curves.ranking_curve(part)
+        ax.plot([0, *curve["false_positive_rate"], 1], [0, *curve["sensitivity"], 1], **line(model))
     ax.axline((0, 0), slope=1, **GUIDE)
     ax.set(title="ROC", xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1))
     ax.legend()
@@ -41,14 +38,11 @@ def roc(predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None =
 
 
 @styled
-def precision_recall(
-    predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None = None
-) -> Axes:
+def precision_recall(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Precision against sensitivity, pooled over folds. Guessing stays at the event rate.
 
     Args:
         predictions: As from `validate`, for any number of models.
-        min_count: Each step rests on this many patients with the event, and as many without.
         ax: Where to draw.
 
     Example:
@@ -60,9 +54,9 @@ def precision_recall(
     """
     ax = ax or panels()
     for model, part in _by_model(predictions).items():
-        curve = curves.ranking_curve(part, min_count)
+        curve = curves.ranking_curve(part)
         ax.plot(curve["sensitivity"], curve["precision"], **line(model))
-    ax.axhline(predictions["y"].mean(), **GUIDE)
+    ax.axhline(curve["precision"].iloc[-1], **GUIDE)
     ax.set(title="Precision and recall", xlabel="Sensitivity (recall)", ylabel="Precision")
     ax.set(xlim=(0, 1), ylim=(0, 1))
     ax.legend()
@@ -70,12 +64,13 @@ def precision_recall(
 
 
 @styled
-def calibration(predictions: pd.DataFrame, min_count: int = MIN_COUNT) -> np.ndarray:
+def calibration(
+    predictions: pd.DataFrame,
+) -> np.ndarray:
     """Observed against predicted risk in up to ten groups, with a panel for each model.
 
     Args:
         predictions: As from `validate`, for any number of models.
-        min_count: Each group has this many patients with the event, and as many without.
 
     Example:
         >>> import replication as rp
@@ -83,7 +78,7 @@ def calibration(predictions: pd.DataFrame, min_count: int = MIN_COUNT) -> np.nda
         >>> risks = patients.assign(y=patients["died"], prediction=patients["age"] / 300)
         >>> (ax,) = rp.plots.calibration(risks)
     """
-    points = {m: curves.calibration_points(p, min_count) for m, p in _by_model(predictions).items()}
+    points = {m: curves.calibration_points(p) for m, p in _by_model(predictions).items()}
     height = min(3.6, 0.5 + 7.5 / len(points))
     axes = panels(len(points), height=height, sharey=True, squeeze=False)[0]
     top = min(1, 1.05 * pd.concat(points)[["predicted", "high"]].max(axis=None))
@@ -99,14 +94,11 @@ def calibration(predictions: pd.DataFrame, min_count: int = MIN_COUNT) -> np.nda
 
 
 @styled
-def smooth_calibration(
-    predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None = None
-) -> Axes:
+def smooth_calibration(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The observed share at each predicted risk, by a spline, with its 95% band.
 
     Args:
         predictions: As from `validate`, for any number of models.
-        min_count: The curve stops this many rows short of the lowest and the highest risk.
         ax: Where to draw.
 
     Example:
@@ -119,7 +111,8 @@ def smooth_calibration(
     ax, parts = ax or panels(), _by_model(predictions)
     for model, part in parts.items():
         y, risk, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
-        grid = np.linspace(*_central_range(risk, min_count), 60)
+        lowest, highest = curves.central_range(risk)
+        grid = np.linspace(lowest, highest, 60)
         observed, low, high = smoothing.smooth_calibration(y, risk, patient, grid)
         ax.fill_between(grid, low, high, color=colour(model), alpha=0.2, linewidth=0)
         ax.plot(grid, observed, **line(model))
@@ -131,14 +124,11 @@ def smooth_calibration(
 
 
 @styled
-def risks_by_outcome(
-    predictions: pd.DataFrame, min_count: int = MIN_COUNT, ax: Axes | None = None
-) -> Axes:
+def risks_by_outcome(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The predicted risks of those with and without the event. Less overlap is better.
 
     Args:
         predictions: One model's, as from `validate`.
-        min_count: Each step rests on this many patients with the event, and as many without.
         ax: Where to draw.
 
     Example:
@@ -148,14 +138,17 @@ def risks_by_outcome(
         >>> rp.plots.risks_by_outcome(risks).get_ylabel()
         'Density'
     """
-    ax, bins = ax or panels(), curves.risk_histogram(predictions, min_count)
-    edges = np.r_[bins["low"], 1]
-    for name, label, shade in [("events", "With the event", ORANGE), ("others", "Without", GREY)]:
-        density = bins[name] / bins[name].sum() / np.diff(edges)
-        ax.stairs(density, edges, fill=True, alpha=0.5, color=shade, label=label)
-    _, highest = _central_range(predictions["prediction"].to_numpy(), min_count)
+    highest = curves.central_range(predictions["prediction"].to_numpy())[1]
+    edges = np.linspace(0, min(1, float(f"{1.3 * highest:.2g}") or 1), 121)[1:-1]
+    ax, found = ax or panels(), curves.counts_by_risk(complete_predictions(predictions), edges)
+    for above, label, shade in [
+        (found.sensitivity, "With the event", ORANGE),
+        (1 - found.specificity, "Without", GREY),
+    ]:
+        density = -np.gradient(above, edges)
+        ax.fill_between(edges, density, alpha=0.5, color=shade, label=label, linewidth=0)
     ax.set(title="Risks by outcome", xlabel="Predicted risk", ylabel="Density")
-    ax.set_xlim(0, min(1, 1.3 * highest))
+    ax.set(xlim=(0, edges[-1]), ylim=(0, None))
     ax.legend()
     return ax
 
@@ -163,7 +156,6 @@ def risks_by_outcome(
 @styled
 def decision_curves(
     predictions: pd.DataFrame,
-    min_count: int = MIN_COUNT,
     ax: Axes | None = None,
     band: str | None = None,
 ) -> Axes:
@@ -171,7 +163,6 @@ def decision_curves(
 
     Args:
         predictions: As from `validate`, for any number of models.
-        min_count: Each step rests on this many patients with the event, and as many without.
         ax: Where to draw.
         band: The model whose 95% interval is shaded.
 
@@ -184,16 +175,16 @@ def decision_curves(
     """
     if band is not None and band not in (models := _by_model(predictions)):
         raise Refusal(f"There is no model {band!r}. {suggestion(band, models)}")
-    ax, rate = ax or panels(), predictions["y"].mean()
-    thresholds = np.linspace(0, min(0.95, 3.5 * rate), 41)[1:]
-    benefit = curves.net_benefit(predictions, thresholds, min_count)
-    for model, curve in benefit.groupby("model", sort=False):
+    # In a vector file, the exact rate would give the counts of patients and events.
+    ax, rate = ax or panels(), float(f"{predictions['y'].mean():.2g}")
+    thresholds = np.linspace(0, min(0.95, 3.5 * rate), 81)[1:]
+    for model, part in _by_model(predictions).items():
+        curve = curves.smooth_net_benefit(part, thresholds)
         ax.plot(curve["threshold"], curve["value"], **line(model))
         if model == band:
             look = {"color": colour(model), "alpha": 0.2, "linewidth": 0}
             ax.fill_between(curve["threshold"], curve["low"], curve["high"], **look)
-    everyone = curves.benefit_of_acting_on_all(rate, thresholds)
-    ax.plot(thresholds, everyone, color="0.5", label="Act on everyone")
+    ax.plot(thresholds, curve["everyone"], color="0.5", label="Act on everyone")
     ax.axhline(0, **GUIDE, label="Act on nobody")
     ax.set(xlabel="Risk at which one would act", ylabel="Net benefit")
     ax.set_ylim(-0.15 * rate, 1.05 * rate)
@@ -203,9 +194,3 @@ def decision_curves(
 
 def _by_model(predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return dict(iter(complete_predictions(predictions).groupby("model", sort=False)))
-
-
-def _central_range(risk: np.ndarray, min_count: int) -> tuple[float, float]:
-    tail = np.clip(min_count / len(risk), 0.005, 0.5)
-    low, high = np.quantile(risk, [tail, 1 - tail])
-    return low, high

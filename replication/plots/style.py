@@ -13,6 +13,7 @@ import seaborn as sns
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from replication.wording import capital, model_name
 
@@ -73,12 +74,37 @@ def in_style() -> AbstractContextManager[None]:
 
 
 def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+    """Draws in the book's style, and notes on each mark which plot made it, and from what."""
+
     @wraps(draw)
     def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Drawn:
+        given = [*args, *kwargs.values()]
+        before = {mark for ax in given if isinstance(ax, Axes) for mark in _marks(ax)}
         with in_style():
-            return draw(*args, **kwargs)
+            drawn = draw(*args, **kwargs)
+        if drawn is not None:
+            drawing = draw.__name__, given[0] if given else None
+            for mark in set(_marks(drawn)) - before:
+                mark.drawing = drawing
+        return drawn
 
     return wrapper
+
+
+def drawings_of(axes: Axes | Iterable[Axes]) -> list[tuple[str | None, Any]]:
+    """The name and the data of each plot on a figure. Whatever else was drawn has None for both."""
+    found = (getattr(mark, "drawing", (None, None)) for mark in _marks(axes))
+    return list({id(drawing): drawing for drawing in found}.values())
+
+
+def texts_of(axes: Axes | Iterable[Axes]) -> list[str]:
+    return [text.get_text() for text in figure_of(axes).findobj(Text)]
+
+
+def _marks(axes: Any) -> list[Any]:
+    """All that is drawn inside the panels of a figure."""
+    kinds = ("lines", "collections", "patches", "texts", "images", "tables")
+    return [mark for ax in figure_of(axes).axes for kind in kinds for mark in getattr(ax, kind)]
 
 
 @styled

@@ -1,18 +1,19 @@
-"""A contest's answer as a report gives it, and the files that hold it and its final model."""
+"""A contest's answer as a report gives it, and the files that hold it and its equation."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from replication.evaluation.contest import Contest
+from replication.evaluation.final import FinalModel
 from replication.report import page
 from replication.report.calculator import calculator_html
 from replication.report.formula import formula_of
+from replication.report.gate import Whole
 from replication.report.sql import equation_sql
-from replication.report.stored_models import store_models
 
 
 @dataclass(frozen=True)
@@ -33,26 +34,29 @@ class Answer:
     def __str__(self) -> str:
         return " ".join(self.sentences)
 
+    def as_seen(self, view: Whole) -> "Answer":
+        return replace(self, sentences=view.sentences(*self.sentences))
+
     @property
     def html(self) -> page.Html:
         verdict, *evidence = self.sentences
         content = page.prose(verdict, style="verdict") + page.prose(*evidence, style="evidence")
         return page.Html(f'<div class="answer">{content.markup}</div>')
 
-    @property
-    def entry(self) -> dict[str, Any]:
+    def entry(self, view: Whole) -> dict[str, Any]:
         """As in answer.json."""
         contest = self.contest
+        gain = view.gain(contest.gain)
         return {
             "outcome": contest.model.outcome,
             "verdict": contest.verdict,
-            "gain": contest.gain.value,
-            "low": contest.gain.low,
-            "high": contest.gain.high,
+            "gain": gain.value,
+            "low": gain.low,
+            "high": gain.high,
             "metric": contest.metric,
             "margin": contest.margin,
             "model": contest.model.name,
-            "sentence": str(self),
+            "sentence": str(self.as_seen(view)),
         }
 
     @property
@@ -67,12 +71,24 @@ def write_entries(entries: list[dict[str, Any]], folder: Path) -> None:
     (folder / "answer.json").write_text(text + "\n", "utf-8")
 
 
-def save_final_models(answers: list[Answer], labels: dict[str, str], folder: Path) -> None:
-    """The stored models and, for each regression, its equation and its calculator."""
-    store_models(folder, [(answer.contest.model, answer.contest.cohort.X) for answer in answers])
+def write_equations(
+    answers: list[Answer], labels: dict[str, str], folder: Path, view: Whole
+) -> None:
+    """Each regression's equation and calculator, if they may be shown."""
     for answer in answers:
-        final, suffix = answer.contest.model, answer.file_suffix
-        if final.has_equation:
-            formula = formula_of(final.estimator.equation_, final.rules, answer.outcome, labels)
-            (folder / f"equation{suffix}.sql").write_text(equation_sql(formula), "utf-8")
-            (folder / f"calculator{suffix}.html").write_text(calculator_html(formula), "utf-8")
+        for name, text in equation_files(
+            answer.contest.model, answer.outcome, labels, view
+        ).items():
+            (folder / name.format(answer.file_suffix)).write_text(text, "utf-8")
+
+
+def equation_files(
+    final: FinalModel, outcome: str, labels: dict[str, str], view: Whole
+) -> dict[str, str]:
+    """Their texts, by names with a place for the outcome's suffix."""
+    if not final.has_equation:
+        return {}
+    formula = formula_of(final.estimator.equation_, final.rules, outcome, labels)
+    if not view.passes_equation(formula):
+        return {}
+    return {"equation{}.sql": equation_sql(formula), "calculator{}.html": calculator_html(formula)}

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
-from replication.models.equation import widened
+from replication.extracts.plausibility import widened
 from replication.report.formula import Formula, Predictor
 
 

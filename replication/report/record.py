@@ -1,7 +1,7 @@
 """One study on one cohort: its settings, what it finds, and what it shows of that."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,22 +12,31 @@ import pandas as pd
 from replication.evaluation.contest import Contest
 from replication.evaluation.final import FinalModel
 from replication.evaluation.resampling import Oracle
+from replication.evaluation.stability import Stability
 from replication.evaluation.verdicts import verdict_on_claim
 from replication.extracts.cohort import Cohort
-from replication.report import page, patients, sentences
-from replication.report.answers import Answer, save_final_models, write_entries
+from replication.paths import study_names
+from replication.report import page, patients, sentences, tables
+from replication.report.answers import Answer, equation_files, write_entries, write_equations
 from replication.report.audit import audit
 from replication.report.checklist import checklist
 from replication.report.claims import Trial
+from replication.report.csv_files import write_csv
 from replication.report.display import Display
+from replication.report.gate import Gate, Whole
 from replication.report.ledger import Ledger, ledger_table, tally
-from replication.report.privacy import showable_subgroups, write_csv
 from replication.report.published import published
 from replication.report.results import COLUMNS, Results
 from replication.report.settings import Settings
+from replication.report.stored_models import store_models
 from replication.wording import capital, column_name, metric_name, model_name, number, quoted
 
 Choice = TypeVar("Choice")
+# Under a run's folder, what passed the gate.
+SHARED_FOLDER = "shared"
+_WHERE_THE_REST_IS = (
+    "Whatever could give a small count back is in the whole report, which its author holds."
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class Report(Display):
         labels: What to call the columns.
         truth: Each synthetic patient's true risk or stay, with a column for each outcome if there
             are several.
+        heading: The page's title, if it is not the notebook's.
         results: Every recorded number, which becomes results.csv.
         ledger: The paper's results beside ours, which becomes ledger.csv.
     """
@@ -62,28 +72,27 @@ class Report(Display):
     labels: dict[str, str] = field(default_factory=dict)
     truth: pd.Series | pd.DataFrame | None = None
     external: Cohort | None = None
+    heading: str | None = None
 
     def __post_init__(self) -> None:
-        super().__init__()
+        # Nobody in a synthetic cohort or in open data needs protecting.
+        gate = Gate(self.cohort, self.settings.min_cell, self.labels.values())
+        super().__init__(gate if self.origin == YOUR_DATA else None)
         self.results = Results(
-            self.min_cell, study=self.study, cohort=self.origin.key, outcome=str(self.cohort.y.name)
+            study=self.study, cohort=self.origin.key, outcome=str(self.cohort.y.name)
         )
         self.ledger = Ledger(self.study)
         self.one_of_several = False
         self._file_suffix = ""
         self._answers: dict[str, Answer] = {}
         self._trials: dict[str, Trial] = {}
-        self._evidence = dict.fromkeys(["methods", "performance"], "as-recommended")
-        self._evidence |= dict.fromkeys(["flow", "patients"], "the-patients")
+        self._evidence = dict.fromkeys(["flow", "patients"], "the-patients")
+        if self.study in study_names():
+            self._evidence |= dict.fromkeys(["methods", "performance"], "as-recommended")
 
     @property
     def synthetic(self) -> bool:
         return self.origin == SYNTHETIC
-
-    @property
-    def min_cell(self) -> int:
-        """Nobody in a synthetic cohort needs protecting."""
-        return 1 if self.synthetic else self.settings.min_cell
 
     @property
     def paper(self) -> dict[str, Any]:
@@ -100,7 +109,7 @@ class Report(Display):
         return self.label(str(self.cohort.y.name))
 
     def label(self, column: str) -> str:
-        return self.labels.get(column) or column_name(column)
+        return self.labels.get(column) or self.cohort.labels.get(column) or column_name(column)
 
     @property
     def names(self) -> dict[str, str]:
@@ -128,43 +137,66 @@ class Report(Display):
     def name_outcome(self) -> None:
         """Heads what follows with the outcome's name, if it is one of several."""
         if self.one_of_several:
-            self.show(page.prose(self.outcome, style="outcome"))
+            self.say(self.outcome, style="outcome")
 
     def record(
         self, rows: pd.DataFrame, method: str, split: str | None = "cv", **keys: Any
     ) -> pd.DataFrame:
-        """Adds rows of scores to the results, and returns them with small counts hidden."""
+        """Adds rows of scores to the results, and returns them."""
         return self.results.record(rows, method=method, split=split, **keys)
 
     def provenance(self) -> None:
-        self.footnote(
+        made = (
             f"Made from {self.origin.title} with the {self.settings.profile} profile and seed "
-            f"{self.settings.seed}. It predicts {quoted(map(self.label, self.cohort.outcomes))}.",
-            "No patient in it is real."
-            if self.synthetic
-            else f"Counts from 1 to {self.min_cell - 1} are hidden, with whatever would reveal them.",
+            f"{self.settings.seed}. It predicts {quoted(map(self.label, self.cohort.outcomes))}."
         )
+        if self.gate is None:
+            self.footnote(made, "No patient in it is real." if self.synthetic else "")
+            return
+        whole = "This is the whole report, with exact counts and rare levels: do not share it."
+        shared = "This is the report for sharing.", *self.gate.notes, _WHERE_THE_REST_IS
+        self.show(*(page.prose(made, *more, style="footnote") for more in ([whole], shared)))
 
     def flow(self, part: Cohort | None = None) -> None:
         """From the file to the cohort. `part` is the share that the published analysis keeps."""
-        caption = "From the file to the cohort"
-        self.show(patients.flow_table(self.cohort, part, self.min_cell, caption))
-        if self.external is not None:
-            self.show(patients.flow_table(self.external, None, self.min_cell, "The external file"))
+        caption, external = "From the file to the cohort", self.external
+        self.show_each(lambda view: patients.flow_table(self.cohort, part, view, caption))
+        if external is not None:
+            self.show_each(
+                lambda view: patients.flow_table(
+                    external, None, view.of(external), "The external file"
+                )
+            )
 
     def table_one(
         self,
-        described: pd.DataFrame,
         caption: str,
+        columns: pd.DataFrame | None = None,
         beside: str | None = None,
         part: Cohort | None = None,
     ) -> None:
-        """Rows as from `describe`, of the cohort or a `part` of it, `beside` the paper's table."""
+        """The predictors by outcome, or other `columns`, of the cohort or a `part` of it."""
         printed = self.paper[beside] if beside else None
         cohort = self.cohort if part is None else part
-        self.show(
-            patients.table_one(described, cohort, printed, caption, self.label, self.min_cell)
+        self.show_each(
+            lambda view: patients.table_one(cohort, columns, printed, caption, self.label, view)
         )
+
+    def table_one_as(
+        self,
+        layout: Callable[..., dict[str, tables.Lines]],
+        *cohorts: Cohort,
+        caption: str,
+        note: str,
+    ) -> None:
+        """A Table 1 in a paper's own `layout`, which makes its columns from each cohort's `describe`."""
+
+        def build(view: Whole) -> page.Html:
+            described = [view.of(own).describe(own, own.X.join(own.outcomes)) for own in cohorts]
+            frame = tables.side_by_side(layout(*described), self.label)
+            return page.table(frame, caption, " ".join([note, *view.notes]))
+
+        self.show_each(build)
 
     def sample_size(self, needed: pd.DataFrame) -> None:
         self.record(needed, "recommended", None)
@@ -172,21 +204,23 @@ class Report(Display):
         self.say(sentences.sample_size(needed))
 
     def subgroups(self, scores: pd.DataFrame, split: str = "cv", **keys: Any) -> None:
-        """Records and shows those rows of `score_subgroups` that give no small count away."""
+        """Records and shows the rows of `score_subgroups`."""
         if scores.empty:
             self.say("No subgroups are mapped.")
             return
         names = scores["variable"].map(self.label) + ": " + scores["level"]
-        shown, omissions = showable_subgroups(scores.assign(subgroup=names), self.min_cell)
+        rows = scores.assign(subgroup=names)
+        rows.loc[~rows["varies"], ["value", "low", "high"]] = float("nan")
         self.cite("subgroups")
         with self.folded("Performance and calibration by subgroup"):
             self.scores(
-                self.record(shown, "recommended", split, **keys),
-                capital(model_name(scores["model"].iloc[0])),
-                "With 95% intervals. Among many subgroups, one in twenty misses by chance.",
+                self.record(rows, "recommended", split, **keys),
+                f"Performance by subgroup: {model_name(scores['model'].iloc[0])}",
+                "With 95% intervals. Among many subgroups, one in twenty misses by chance. A dash "
+                "marks a score that a group's outcomes differ too little to give.",
+                digits=2,
                 by="subgroup",
             )
-            self.say(*omissions)
 
     def effects(self, ratios: pd.DataFrame, model: str) -> None:
         """Records and draws the rows of `effect_ratios`."""
@@ -194,13 +228,17 @@ class Report(Display):
         from replication.plots import forest
 
         self.record(ratios.assign(model=model), "recommended", "train")
-        if len(ratios):
-            self.figure(
-                forest(ratios, self.names),
-                "Each predictor's effect in the final model, with its 95% interval.",
-                "The penalty shrinks an estimate towards 1, so its interval reaches further the",
-                "other way. With interactions, an effect is the average over these patients.",
-            )
+        if ratios.empty:
+            return
+        safe = self.gate.scores(ratios).query("not hidden") if self.gate else ratios
+        self.figure(
+            forest(ratios, self.names),
+            "Each predictor's effect in the final model, with its 95% interval.",
+            "The penalty shrinks an estimate towards 1, so its interval reaches further the",
+            "other way. With interactions, an effect is the average over these patients.",
+            "An effect that rests on very few patients is not drawn.",
+            shared=forest(safe, self.names) if 0 < len(safe) < len(ratios) else None,
+        )
 
     def equation(self, final: FinalModel) -> None:
         """Says where the final model's equation is. `save` writes it."""
@@ -208,11 +246,28 @@ class Report(Display):
             self.say("Trees have no equation. The command predict applies them.")
             return
         self.cite("equation")
-        where = "private/report" if self.origin == YOUR_DATA else "report"
-        self.say(
-            f"Its whole equation, missing values included, is equation{self._file_suffix}.sql, and",
-            f"calculator{self._file_suffix}.html works it out offline. A run puts both in the",
-            f"folder {where}.",
+        files = (
+            f"Its whole equation, missing values included, is equation{self._file_suffix}.sql, and "
+            f"calculator{self._file_suffix}.html works it out offline."
+        )
+        whole = page.prose(files, "A run puts both beside its report.")
+        is_shared = self.gate and equation_files(final, self.outcome, self.names, self.gate)
+        reason = (
+            "Both are with the whole report only: they could give a small count or a name away."
+        )
+        self.show(whole, whole if is_shared else page.prose(files, reason))
+
+    def optimism(self, stability: Stability, contest: Contest) -> None:
+        """Records and shows the final model's bootstrap, beside its held-out scores."""
+        rows = self.record(stability.rows(contest.model.name), "recommended", "train")
+        own = contest.scores[contest.scores["model"] == contest.model.name]
+        own = own[own["metric"].isin(stability.scores.index)].drop(columns=["low", "high"])
+        parts = rows["metric"].str.extract("(?P<measure>.*)_(?P<column>.*)")
+        self.scores(
+            pd.concat([rows.assign(**parts), own.assign(measure=own["metric"], column="held out")]),
+            "The final model's optimism",
+            "Apparent is its score on its own patients. Corrected is that, less the optimism.",
+            by="measure",
         )
 
     def cite(self, *kinds: str) -> None:
@@ -220,24 +275,28 @@ class Report(Display):
         if new := [kind for kind in kinds if kind not in self._evidence]:
             anchor = "evidence-" + new[0].replace(" ", "-")
             self._evidence.update(dict.fromkeys(new, anchor))
-            self.show(page.anchor(anchor))
+            self.show_each(lambda _: page.anchor(anchor))
 
     def checklist(self) -> None:
-        self.show(checklist(self._evidence))
+        self.show_each(lambda _: checklist(self._evidence))
 
     def answer(self, contest: Contest, *cautions: str) -> None:
         """The contest's answer, which opens the page and goes into answer.json."""
         first, *evidence = contest.sentences
         about = f" for “{self.outcome}”" if self.one_of_several else ""
-        opening = f"In {self.origin.title}{about}, {first[0].lower()}{first[1:]}"
+        where = f"in {self.origin.title}" if self.study in study_names() else ""
+        setting = f"{where}{about}".strip()
+        opening = capital(f"{setting}, {first[0].lower()}{first[1:]}") if setting else first
         evidence += filter(None, cautions)
         if self.synthetic:
             evidence.append(
                 "How we built the simulator decides this, so it is no test of the paper."
+                if where
+                else "These patients are made up."
             )
         answer = Answer(contest, self.outcome, [opening, *evidence], self._file_suffix)
         self._answers[self.outcome] = answer
-        self.show(answer.html)
+        self.show_each(lambda view: answer.as_seen(view).html)
 
     def test_conclusion(
         self, contest: Contest, source: str, claims_gain: bool, horizon: int | None = None
@@ -268,11 +327,13 @@ class Report(Display):
         frame = self.ledger.frame
         if frame.empty:
             return
-        table = ledger_table(frame, "The paper's results beside ours")
+        caption = "The paper's results beside ours"
         if self.synthetic:
             self.say(tally(frame))
-            table = page.folded(f"All {len(frame)} rows of the ledger", table)
-        self.show(table)
+            title = f"All {len(frame)} rows of the ledger"
+            self.show(page.folded(title, ledger_table(frame, caption)))
+        else:
+            self.show_each(lambda view: ledger_table(view.ledger(frame), caption))
 
     def headline(self, metric: str, models: Iterable[str], **keys: Any) -> None:
         """Prints the numbers that nbval checks, rounded so that they hold on any processor."""
@@ -295,20 +356,11 @@ class Report(Display):
         if out is None:
             return
         folder, answers = Path(out), list(self._answers.values())
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_csv(self.results.frame[COLUMNS], folder / "results.csv")
-        write_csv(self.ledger.frame, folder / "ledger.csv")
-        summary = {
-            "cohort": self.origin.key,
-            "title": self.origin.title,
-            "answer": " ".join(map(str, answers)),
-            "rows": len(self.cohort),
-            "trials": [trial.model_dump() for trial in self._trials.values()],
-        }
-        (folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
-        write_entries([answer.entry for answer in answers], folder)
+        self._save_aggregates(folder, Whole())
+        if self.gate:
+            self._save_aggregates(folder / SHARED_FOLDER, self.gate)
         if answers:
-            save_final_models(answers, self.names, folder)
+            store_models(folder, [(own.contest.model, own.contest.cohort.X) for own in answers])
             held_out = pd.concat([answer.held_out for answer in answers], ignore_index=True)
             predictions = {"recommended": held_out} | predictions
         for method, frame in predictions.items():
@@ -317,3 +369,23 @@ class Report(Display):
         if self.cohort.site_key:
             key = pd.DataFrame(self.cohort.site_key.items(), columns=["hospital", "label"])
             write_csv(key, folder / "hospitals.csv")
+
+    def _save_aggregates(self, folder: Path, view: Whole) -> None:
+        answers = list(self._answers.values())
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_csv(view.scores(self.results.frame)[COLUMNS], folder / "results.csv")
+        write_csv(view.ledger(self.ledger.frame), folder / "ledger.csv")
+        trials = [
+            own.model_copy(update={"gain": view.gain(own.gain)}) for own in self._trials.values()
+        ]
+        summary = {
+            "cohort": self.origin.key,
+            "title": self.origin.title,
+            "heading": " ".join(view.sentences(self.heading or "")),
+            "answer": " ".join(str(answer.as_seen(view)) for answer in answers),
+            "rows": view.count(len(self.cohort)),
+            "trials": [trial.model_dump() for trial in trials],
+        }
+        (folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
+        write_entries([answer.entry(view) for answer in answers], folder)
+        write_equations(answers, self.names, folder, view)

@@ -3,7 +3,6 @@
 from copy import copy
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from replication.evaluation.intervals import Estimate
@@ -16,33 +15,25 @@ COLUMNS = [*KEYS, *Estimate._fields]
 
 
 class Results:
-    """Rows arrive with an optional `support`: the smallest count of patients behind the value.
+    """Rows keep any further columns, such as their `support`, by which the gate judges them."""
 
-    A value on fewer than `min_cell` patients is blanked on arrival, so nothing later can show it.
-    """
-
-    def __init__(self, min_cell: int, **defaults: str) -> None:
-        self.min_cell = min_cell
+    def __init__(self, **defaults: str) -> None:
         self.defaults = defaults
         self._parts: list[pd.DataFrame] = []
 
     @property
     def frame(self) -> pd.DataFrame:
         if not self._parts:
-            return pd.DataFrame(columns=[*COLUMNS, "hidden"])
+            return pd.DataFrame(columns=COLUMNS)
         return pd.concat(self._parts, ignore_index=True).drop_duplicates(KEYS, keep="last")
 
     def record(self, rows: pd.DataFrame, **keys: Any) -> pd.DataFrame:
-        """Adds rows, in place of any with the same keys, and returns them as they may be shown.
+        """Adds rows, in place of any with the same keys, and returns them.
 
         `keys` fill the columns that the rows lack.
         """
         rows = rows.assign(**{k: v for k, v in (self.defaults | keys).items() if k not in rows})
-        support = rows.get("support", pd.Series(0, rows.index))
-        rows = rows.reindex(columns=COLUMNS).assign(
-            hidden=(support > 0) & (support < self.min_cell)
-        )
-        rows.loc[rows["hidden"], list(Estimate._fields)] = np.nan
+        rows = rows.reindex(columns=list(dict.fromkeys([*COLUMNS, *rows])))
         rows = rows.astype(
             {"landmark": "Int64", "horizon": "Int64", "subgroup": "str", "split": "str"}
         )

@@ -20,7 +20,10 @@ def choices(chosen: pd.DataFrame) -> str:
 
     def tally(side: str) -> str:
         counts = chosen[side].value_counts()
-        return listing(f"{model_name(name)} ({count})" for name, count in counts.items())
+        return listing(
+            f"{model_name(name)} ({count} part{'s' * (count > 1)})"
+            for name, count in counts.items()
+        )
 
     return (
         f"The {len(chosen)} training parts chose {tally('regression')}. Among the learners they "
@@ -35,7 +38,7 @@ def sample_size(needed: pd.DataFrame) -> str:
     return (
         f"By Riley's criteria, a regression with {row['parameters']:,} parameters and an "
         f"{metric_name(row['measure'])} of {row['expected']:g} needs {row['value']:,.0f} patients. "
-        f"The {row['patients']:,} here are "
+        f"The {row['patients']:,} patients here are "
         + ("enough." if enough else "too few: expect overfitting, or use fewer predictors.")
     )
 
@@ -89,9 +92,9 @@ def hospitals_off(scores: pd.DataFrame) -> str:
     """`scores` has a measure of calibration for each hospital, for which 0 is right."""
     shown = scores.dropna(subset="value")
     if shown.empty:
-        return "Every hospital has too few patients or events to show."
+        return "Every hospital has too few patients or events."
     off = ((shown["low"] > 0) | (shown["high"] < 0)).sum()
-    sentence = f"The 95% interval misses zero in {off} of the {len(shown)} shown"
+    sentence = f"The 95% interval misses zero in {off} of the {len(shown)} hospitals"
     if len(shown) == len(scores):
         return f"{sentence}."
-    return f"{sentence}; {len(scores) - len(shown)} more have too few patients or events to show."
+    return f"{sentence}; {len(scores) - len(shown)} more hospitals have too few patients or events."

@@ -1,4 +1,4 @@
-"""Tables of scores, and the one Table 1, with small counts hidden."""
+"""Tables of scores, and the one Table 1."""
 
 from collections.abc import Callable, Collection
 from typing import Any
@@ -8,7 +8,6 @@ import pandas as pd
 from replication.evaluation.description import MISSING
 from replication.report import page
 from replication.report.page import HIDDEN
-from replication.report.privacy import cells_to_hide, is_small
 from replication.wording import (
     capital,
     interval,
@@ -25,6 +24,7 @@ Lines = dict[tuple[str, str], str]
 
 _ROW_NAMES: dict[str, Callable[[str], str]] = {
     "model": model_name,
+    "measure": metric_name,
     "split": split_name,
     "threshold": threshold_name,
 }
@@ -36,11 +36,12 @@ def scores_table(
     """A line for each value of `by`, and a column for each metric.
 
     By "threshold", one model's metrics such as "ppv:0.2" get a line for each threshold. By
-    "metric", each gets a line of its own.
+    "metric", each gets a line of its own. By "measure", the rows say in which `column` they go.
     """
     if by == "metric":
-        rows = rows.assign(measure=rows["metric"].map(metric_name), metric="value")
-        by = "measure"
+        rows, by = rows.assign(measure=rows["metric"], column="value"), "measure"
+    if by == "measure":
+        rows = rows.assign(metric=rows["column"])
     if by == "threshold":
         parts = rows["metric"].str.extract("(?P<metric>.*):(?P<threshold>.*)")
         rows = rows.assign(**parts).dropna(subset="threshold")
@@ -69,47 +70,43 @@ def side_by_side(columns: dict[str, Lines], label: Callable[[str], str]) -> pd.D
     return pd.DataFrame(rows, columns=["Variable", *columns])
 
 
-def hidden_rows(described: pd.DataFrame, min_cell: int) -> pd.Series:
-    """Which rows of `describe` have a count that is small, or would give a small one away."""
-    hidden = described.groupby("variable")["count"].transform(cells_to_hide, min_cell)
-    return hidden.astype(bool) & (described["kind"] != "site")
+def count_text(count: float | None) -> str:
+    return HIDDEN if count is None or pd.isna(count) else f"{count:,.0f}"
 
 
 def described_lines(
-    described: pd.DataFrame, min_cell: int, medians: Collection[str] = (), with_no: bool = False
+    described: pd.DataFrame, medians: Collection[str] = (), with_no: bool = False
 ) -> Lines:
-    """Counts and means from `describe`. A yes/no variable takes one line, unless `with_no`."""
+    """Counts and means from one group of `describe`. A yes/no variable takes one line, unless `with_no`."""
     lines = {}
-    for row in described.assign(hidden=hidden_rows(described, min_cell)).to_dict("records"):
+    for row in described.to_dict("records"):
         variable, level = row["variable"], row["level"]
         if row["kind"] == "site":
-            lines[variable, ""] = f"{row['count']:,} hospitals"
+            lines[variable, ""] = f"{row['count']:,.0f} hospitals"
         elif level == "":
-            too_few = row["count"] < min_cell or is_small(row["support"], min_cell)
-            lines[variable, ""] = HIDDEN if too_few else _summary(row, variable in medians)
+            lines[variable, ""] = _summary(row, variable in medians)
         elif row["kind"] != "yes/no" or with_no or level == MISSING:
-            lines[variable, level] = HIDDEN if row["hidden"] else _share(row["count"], row["share"])
+            lines[variable, level] = _share(row["count"], row["share"])
         elif level == "Yes":
-            lines[variable, ""] = HIDDEN if row["hidden"] else _share(row["count"], row["share"])
+            lines[variable, ""] = _share(row["count"], row["share"])
     return lines
 
 
-def outcome_lines(described: pd.DataFrame, min_cell: int) -> Lines:
-    """The outcome's mean and SD at each level of `describe` whose count is shown."""
-    rows = described.assign(hidden=hidden_rows(described, min_cell))
-    rows = rows[rows["kind"].isin(["label", "yes/no"]) & (rows["count"] > 0)]
+def outcome_lines(described: pd.DataFrame) -> Lines:
+    """The outcome's mean and SD at each level of `describe`."""
+    rows = described[described["kind"].isin(["label", "yes/no"]) & (described["count"] != 0)]
     return {
         (row.variable, row.level): HIDDEN
-        if row.hidden
+        if pd.isna(row.outcome_mean)
         else f"{number(row.outcome_mean, 1)} ({number(row.outcome_sd, 1)})"
         for row in rows.itertuples()
     }
 
 
 def p_lines(p_values: pd.Series, *columns: Lines) -> Lines:
-    """Each variable's P. It is hidden if any of its lines in `columns` is, which it could reveal."""
-    hidden = {name for lines in columns for (name, _), text in lines.items() if text == HIDDEN}
-    return {(name, ""): HIDDEN if name in hidden else p_value(p) for name, p in p_values.items()}
+    """The P of each variable that `columns` have."""
+    listed = {name for lines in columns for name, _ in lines}
+    return {(name, ""): p_value(p) for name, p in p_values.items() if name in listed}
 
 
 def printed_lines(table: dict[str, Any]) -> Lines:
@@ -137,6 +134,8 @@ def printed_lines(table: dict[str, Any]) -> Lines:
 
 
 def _summary(row: dict[str, Any], median: bool) -> str:
+    if pd.isna(row["mean"]):
+        return "–" if row["count"] == 0 else HIDDEN
     digits = 0 if row["sd"] >= 50 else 1 if row["sd"] >= 2 else 2
     if not median:
         return f"{number(row['mean'], digits)} ({number(row['sd'], digits)})"
@@ -146,5 +145,5 @@ def _summary(row: dict[str, Any], median: bool) -> str:
     return f"{middle} [{low}–{high}]"
 
 
-def _share(count: int, share: float) -> str:
-    return f"{count:,} ({share:.1%})"
+def _share(count: float, share: float) -> str:
+    return HIDDEN if pd.isna(count) else f"{count:,.0f} ({share:.1%})"

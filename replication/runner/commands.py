@@ -1,37 +1,48 @@
 """`build` and `run`: check, execute, render, and only then replace the output folder."""
 
 import json
+import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 import pandas as pd
 
-from replication.paths import study_names
+from replication.paths import NOTEBOOKS, study_names
 from replication.report.answers import write_entries
-from replication.report.privacy import write_csv
-from replication.report.record import YOUR_DATA
+from replication.report.csv_files import write_csv
+from replication.report.record import SHARED_FOLDER, SYNTHETIC
 from replication.runner import overview, rendering
 from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
 from replication.runner.jobs import Job, open_data_jobs
 from replication.runner.notebooks import title_of
 from replication.runner.output import FORMAT, staged
-from replication.runner.pages import as_page
+from replication.runner.pages import as_page, through_the_gate
 from replication.runner.parameters import declared
 from replication.studies.open_data import open_data_sets
 from replication.studies.study import find_study
 
 
 def run_job(job: Job, out: Path) -> tuple[str, Path]:
-    """The notebook's answer, and its report."""
+    """The notebook's answer, and its report for sharing."""
     job.check()
     with staged(out, job.inputs.values()) as stage:
         with rendering.figures_for_print():
             run = job.run(stage / "private" / job.name)
-        rendering.render_reports({stage / "report": _page(run)})
-        _write_aggregates([run], stage / "report")
-        _place_equations(run, stage)
+        shared, executed = _shared_part(run), _executed(run)
+        # A user's notebook could print anything, whatever its cohort.
+        is_gated = shared is not run or isinstance(job.notebook, Path)
+        reports = {
+            stage / "private" / "report": (run, executed),
+            stage / "report": (shared, through_the_gate(executed) if is_gated else executed),
+        }
+        rendering.render_reports({folder: _page(*own) for folder, own in reports.items()})
+        for folder, (own, _) in reports.items():
+            _write_aggregates([own], folder)
+            for path in [*own.folder.glob("equation*.sql"), *own.folder.glob("calculator*.html")]:
+                shutil.copyfile(path, folder / path.name)
     return run.summary["answer"], out / "report" / "index.html"
 
 
@@ -61,7 +72,7 @@ def render_book(
         for name, data in open_data_sets().items()
         if name not in fresh and data.stored.is_dir()
     }
-    pages = {name: _page(run) for name, run in fresh.items()}
+    pages = {name: _page(run, _executed(run)) for name, run in fresh.items()}
     pages |= {Path(name).name: as_page(executed) for name, executed in lessons.items()}
     fragments = overview.fragments(runs, rendering.listed_studies(), profile)
     rendering.render_book(stage, pages, fragments)
@@ -80,25 +91,40 @@ def _run_lesson(name: str, profile: str, private: Path) -> nbformat.NotebookNode
     return execute(name, asked, folder, folder.name)
 
 
-def _page(run: Aggregates) -> nbformat.NotebookNode:
-    executed = nbformat.read(run.folder / "notebook.ipynb", as_version=4)
-    if run.summary["cohort"] == "synthetic":
+def _shared_part(run: Aggregates) -> Aggregates:
+    """What passed the gate, with how the run was made. Synthetic and open data have no gate."""
+    if not (run.folder / SHARED_FOLDER).is_dir():
+        return run
+    passed = Aggregates.read(run.folder / SHARED_FOLDER)
+    ours = _settings()
+    settings = {name: value for name, value in run.summary["parameters"].items() if name in ours}
+    made = {key: run.summary[key] for key in ("study", "sha256", "versions")}
+    return replace(passed, summary=passed.summary | made | {"parameters": settings})
+
+
+def _settings() -> set[str]:
+    """The parameters of our notebooks. One that a user has added might name a patient."""
+    return {name for path in NOTEBOOKS.glob("*.ipynb") for name in declared(path.stem)[0]}
+
+
+def _executed(run: Aggregates) -> nbformat.NotebookNode:
+    return nbformat.read(run.folder / "notebook.ipynb", as_version=4)
+
+
+def _page(run: Aggregates, executed: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    if run.summary["cohort"] == SYNTHETIC.key:
         return as_page(executed)
+    if heading := run.summary.get("heading"):
+        # It holds the user's own words, which must not become Markdown.
+        return as_page(executed, re.sub(r"([^\w\s]|_)", _escaped, heading))
     if run.summary["study"] not in study_names():
         return as_page(executed, title_of(executed))
     study = find_study(run.summary["study"])
     return as_page(executed, f"The {study.title} study's methods on {run.summary['title']}")
 
 
-def _place_equations(run: Aggregates, stage: Path) -> None:
-    """An equation holds each predictor's rare levels and extremes, so a user's is not for sharing."""
-    is_private = run.summary["cohort"] == YOUR_DATA.key
-    folder = stage / "private" / "report" if is_private else stage / "report"
-    folder.mkdir(exist_ok=True)
-    for path in [*run.folder.glob("equation*.sql"), *run.folder.glob("calculator*.html")]:
-        path.rename(folder / path.name)
-    if is_private:
-        shutil.copyfile(stage / "report" / "answer.json", folder / "answer.json")
+def _escaped(mark: re.Match[str]) -> str:
+    return f"&#{ord(mark[0])};"
 
 
 def _write_aggregates(runs: list[Aggregates], report: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from replication.errors import Refusal
-from replication.report.privacy import write_csv
+from replication.report.csv_files import write_csv
 from replication.runner.output import refuse_inside_report
 
 

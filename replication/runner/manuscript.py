@@ -16,8 +16,8 @@ from bs4 import BeautifulSoup, Tag
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
+from replication.report.csv_files import write_csv
 from replication.report.page import Html, link
-from replication.report.privacy import write_csv
 from replication.wording import capital
 
 # A cell speaks of the notebook itself, so Word leaves it out.

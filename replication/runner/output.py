@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from replication.errors import Refusal
 
 MARKER = ".replication"
-FORMAT = 1
+FORMAT = 2
 PARTS = ("report", "private")
 
 

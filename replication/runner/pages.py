@@ -1,7 +1,14 @@
 """From an executed notebook to what is published or committed."""
 
+from itertools import groupby
+
 import nbformat
 from nbformat import NotebookNode
+
+from replication.paths import NOTEBOOKS
+from replication.report import page
+from replication.report.display import SHARED
+from replication.report.gate_words import WITHHELD, Words
 
 HEADLINE = "nbval-check-output"
 # A cell's output opens the page.
@@ -14,6 +21,45 @@ SOLUTION = "solution"
 
 def for_real_data(notebook: NotebookNode) -> NotebookNode:
     return _notebook([c for c in notebook.cells if not {SYNTHETIC_ONLY, SOLUTION} & set(_tags(c))])
+
+
+def through_the_gate(executed: NotebookNode) -> NotebookNode:
+    """Only what the gate stamped as the notebook ran. Code stays behind: it may name patients."""
+    ours = {c.source for path in NOTEBOOKS.glob("*.ipynb") for c in nbformat.read(path, 4).cells}
+    cells = []
+    for cell in executed.cells:
+        if cell.cell_type == "code":
+            shown = [_shared_markup(output) for output in cell.outputs]
+            outputs = [_html(markup) for markup, _ in groupby(shown) if markup]
+            tags = {"tags": sorted({*_tags(cell), "remove-input"})}
+            cells += [nbformat.v4.new_code_cell("...", outputs=outputs, metadata=tags)] * bool(
+                outputs
+            )
+        elif cell.cell_type == "markdown":
+            # The cohort is not at hand here, so an author's own text can hold no count at all.
+            is_safe = cell.source in ours or WITHHELD not in Words().shared(
+                [cell.source], _no_count
+            )
+            text = cell.source if is_safe else WITHHELD
+            cells.append(nbformat.v4.new_markdown_cell(text, metadata={"tags": _tags(cell)}))
+    return _notebook(cells)
+
+
+def _no_count(rows: int, patients: int | None) -> None:
+    return None
+
+
+def _shared_markup(output: NotebookNode) -> str:
+    if output.get("name") == "stderr" or _is_blank(output):
+        return ""
+    shared = output.get("metadata", {}).get("text/html", {}).get(SHARED)
+    if shared is None:
+        return page.prose(WITHHELD, style="withheld").markup
+    return output.data["text/html"] if shared is True else shared
+
+
+def _html(markup: str) -> NotebookNode:
+    return nbformat.v4.new_output("display_data", {"text/html": markup})
 
 
 def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:

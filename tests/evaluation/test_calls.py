@@ -7,8 +7,6 @@ from sklearn import metrics as reference
 
 import replication as rp
 from replication.evaluation.calls import at_thresholds
-from replication.evaluation.curves import risk_groups
-from replication.report.results import Results
 from replication.report.tables import scores_table
 from replication.wording import metric_name
 
@@ -74,18 +72,11 @@ def test_flagging_nobody_has_no_ppv_and_an_uncertain_benefit(risks):
 
 def test_support_counts_patients_and_not_their_repeats():
     rows = pd.concat([counted((0.9, 1, 3), (0.1, 1, 40), (0.1, 0, 60))] * 5)
-    assert rp.score(rows, ["accuracy", "npv:0.3"])["support"].tolist() == [3, 3]
-    assert (
-        len(risk_groups(pd.concat([counted((0.9, 1, 3), (0.9, 0, 3)), rows[3:103]] * 5), 100, 11))
-        == 1
-    )
+    assert rp.score(rows, ["f1", "ppv:0.3"])["support"].tolist() == [3, 3]
 
 
-def test_no_two_thresholds_give_away_a_small_count_between_them():
-    ends = [(risk, y, 30) for risk in (0.05, 0.9) for y in (0, 1)]
-    rows = counted(*ends, (0.15, 1, 2), (0.35, 1, 20), (0.35, 0, 20))
-    shown = Results(11).record(rp.score(rows, at_thresholds([0.1, 0.2, 0.3, 0.4])))
-    assert shown["hidden"].tolist() == [False] * 6 + [True] * 12 + [False] * 6
+def test_each_threshold_has_a_line(risks):
+    shown = rp.score(risks, at_thresholds([0.1, 0.2, 0.3, 0.4]))
     lines = repr(scores_table(shown, "Calls", by="threshold")).splitlines()
     assert lines[1].startswith("Threshold\tShare flagged\tSensitivity")
     assert [line.split("\t")[0] for line in lines[2:]] == ["10%", "20%", "30%", "40%"]

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 import replication as rp
 from replication.evaluation import bed_days, stay_intervals
 from replication.evaluation.blending import blend, without_tuning
-from replication.evaluation.description import MISSING, OTHER
+from replication.evaluation.description import MISSING
 from replication.evaluation.importance import dependence_by_level, permutation_importance
 from replication.evaluation.resampling import beside
 from replication.models import Blend, Design, LogDays, OnBins, RuleFit, StayScales
@@ -82,13 +82,14 @@ def test_partial_dependence_is_the_mean_prediction_at_each_level(frame):
     fitted = rp.fit(PAIR, cohort)
     fifths = cohort.X["age"].groupby(pd.qcut(cohort.X["age"], 5).array, observed=True).mean()
     expected = {
-        "aid": {"Cane": "Cane", "Déambulateur": "Déambulateur", "None": "None", MISSING: None},
+        "aid": {"Cane": "Cane", "Déambulateur": "Déambulateur", "None": "None", MISSING: None}
+        | {"Sledge": "Sledge"},
         "smoker": {"Yes": 1, "No": 0, MISSING: np.nan},
-        "floor": {"1": 1, "2": 2},
+        "floor": {"1": 1, "2": 2, "3": 3},
         "age": {f"{age:.3g}": age for age in fifths},
     }
     for name, values in expected.items():
-        found = dependence_by_level(fitted, cohort, name, min_count=11).set_index("level")
+        found = dependence_by_level(fitted, cohort, name).set_index("level")
         means = {
             level: fitted.predict(
                 cohort.X.assign(**{name: pd.array([value] * 600, cohort.X[name].dtype)})
@@ -97,16 +98,15 @@ def test_partial_dependence_is_the_mean_prediction_at_each_level(frame):
         }
         assert found["value"].dropna().to_dict() == pytest.approx(means)
         assert found["share"].sum() == pytest.approx(1)
-        assert (OTHER in found.index) == (name == "aid")
 
 
 def test_lift_averages_within_equal_groups_of_rising_prediction():
-    predicted = np.random.default_rng(0).permutation(100) + 1.0
+    predicted = np.random.default_rng(0).permutation(300) + 1.0
     held_out = pd.DataFrame({"prediction": predicted, "y": 2 * predicted})
     assert bed_days.lift_table(bed_days.lift(held_out))["predicted"].tolist() == pytest.approx(
-        np.arange(5.5, 100, 10)
+        np.arange(15.5, 300, 30)
     )
-    fewer = bed_days.lift_table(bed_days.lift(held_out, min_count=11))
+    fewer = bed_days.lift_table(bed_days.lift(held_out[predicted <= 100]))
     assert fewer["observed"].to_dict() == pytest.approx({1: 26, 2: 76, 3: 126, 4: 176})
 
 

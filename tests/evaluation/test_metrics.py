@@ -8,9 +8,15 @@ from sklearn import metrics as reference
 
 import replication as rp
 from replication.evaluation.calibration import calibration_intercept, calibration_slope
-from replication.evaluation.curves import calibration_points, ranking_curve, risk_groups
+from replication.evaluation.curves import (
+    calibration_points,
+    counts_by_risk,
+    ranking_curve,
+    smooth_net_benefit,
+)
 from replication.evaluation.intervals import fold_interval
 from replication.evaluation.metrics import METRICS
+from replication.evaluation.scoring import complete_predictions
 
 
 @pytest.fixture
@@ -86,24 +92,36 @@ def test_verdicts(metric, low, high, verdict):
     assert found[["low", "high", "verdict"]].tolist() == pytest.approx([low, high, verdict])
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_no_step_of_a_curve_rests_on_a_few_patients(seed):
+@pytest.mark.parametrize("seed", range(10))
+def test_smooth_curves_follow_the_exact_ones(seed):
     rng = np.random.default_rng(seed)
-    risk = rng.beta(1, 4, rng.integers(150, 900)).round(rng.integers(1, 4))
-    predictions = pd.DataFrame({"prediction": risk, "y": 1.0 * (rng.random(len(risk)) < risk)})
-    groups = risk_groups(predictions, 100, min_count=11)
-    assert groups["rows"].sum() == len(risk)
-    assert min(groups["events"].min(), (groups["rows"] - groups["events"]).min()) >= 11
+    risk = rng.beta(1, rng.integers(2, 9), 4000).round(rng.integers(2, 4))
+    predictions = pd.DataFrame({"prediction": risk, "y": 1.0 * (rng.random(len(risk)) < risk**1.2)})
+    curve = ranking_curve(predictions)
+    area = np.trapezoid(curve["sensitivity"], curve["false_positive_rate"])
+    assert area == pytest.approx(reference.roc_auc_score(predictions["y"], risk), abs=0.01)
+
+    thresholds = np.linspace(0.025, 0.425, 9)
+    exact = rp.net_benefit(predictions, thresholds)
+    smooth = smooth_net_benefit(complete_predictions(predictions), thresholds)
+    assert smooth["value"].between(exact["low"], exact["high"]).all()
+    widths = [(own["high"] - own["low"]).to_numpy() for own in (smooth, exact)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.25)
 
 
-def test_curves_agree_with_other_libraries(risks):
-    y, risk = risks
+def test_a_smooth_curve_has_no_step_for_one_patient():
+    rng = np.random.default_rng(0)
+    risk = np.r_[0.95, rng.beta(2, 12, 149)]
+    y = np.r_[1.0, rng.random(149) < risk[1:]]
     predictions = pd.DataFrame({"prediction": risk, "y": y})
-    curve = ranking_curve(predictions, 11)
-    exact = np.column_stack(reference.roc_curve(y, risk, drop_intermediate=False)[:2])
-    for point in curve[["false_positive_rate", "sensitivity"]].to_numpy():
-        assert np.abs(exact - point).sum(axis=1).min() < 1e-12
-    points = calibration_points(predictions, 11)
+    found = counts_by_risk(predictions, np.linspace(0.01, 0.99, 99))
+    assert np.abs(np.diff(150 * found.tp, 3)).max() < 0.2
+    assert 150 * found.tp[80] < 0.01
+
+
+def test_calibration_by_tenths_has_wilsons_interval(risks):
+    y, risk = risks
+    points = calibration_points(pd.DataFrame({"prediction": risk, "y": y}))
     for group in points.itertuples():
         wilson = stats.binomtest(int(group.events), group.rows).proportion_ci(method="wilson")
         assert (group.low, group.high) == pytest.approx(wilson)

@@ -140,7 +140,7 @@ def test_the_sentence_and_the_figure_give_the_prediction_interval(sd, warned):
     assert f"from {low:.0%} to {high:.0%}" in sentences.new_hospital(summary)
     assert ("recalibrate" in sentences.new_hospital(summary)) == warned
     ax = rp.plots.by_hospital(
-        rp.score_hospitals(rows, cohort, "calibration_intercept"), Results(11).record(summary)
+        rp.score_hospitals(rows, cohort, "calibration_intercept"), Results().record(summary)
     )
     band = ax.patches[-1].get_bbox()
     assert (band.y0, band.y1) == pytest.approx((new["low"], new["high"]))

@@ -114,7 +114,7 @@ def test_changes_in_risk_are_those_of_switching_everyone(patients, cohort_of):
     cohort = cohort_of(patients)
     X = cohort.X
     model = make_pipeline(Design(), LogisticRegression()).fit(X, cohort.y)
-    changes = risk_changes(model, None, X, between=contrasts(cohort, 11))
+    changes = risk_changes(model, None, X, between=contrasts(cohort))
     commonest, second = X["aid"].value_counts().index[:2]
     for key, values in [
         (("binary", "smoker", ""), [0.0, 1.0]),

@@ -48,7 +48,7 @@ def test_sample_sizes_are_pmsampsizes(frozen):
 
 
 def test_net_benefit_by_its_definition(predictions):
-    curve = rp.net_benefit(predictions, [0.1, 0.2, 0.4], 11).set_index("threshold")["value"]
+    curve = rp.net_benefit(predictions, [0.1, 0.2, 0.4]).set_index("threshold")["value"]
     assert len(curve) == 3
     for threshold, benefit in curve.items():
         acted = predictions["y"][predictions["prediction"] >= threshold]

@@ -8,7 +8,8 @@ from scipy import stats
 import replication as rp
 from replication.evaluation.description import p_between_cohorts, p_between_levels
 from replication.report import tables
-from replication.report.page import HIDDEN
+from replication.report.record import SYNTHETIC, Report
+from replication.report.settings import Settings
 
 
 def cohort_from(frame, like=None):
@@ -40,17 +41,28 @@ def test_p_between_cohorts_counts_missing_as_a_level(patients):
     assert found["age"] == pytest.approx(stats.mannwhitneyu(ours["age"], theirs["age"]).pvalue)
 
 
-def test_a_hidden_level_hides_its_stay_and_its_variables_p(patients):
-    patients = patients.drop(columns="id")
-    patients["aid"] = patients["aid"].mask(patients.index < 4)
-    cohort = cohort_from(patients)
-    described = rp.describe(cohort, min_count=11)
-    counts = tables.described_lines(described, 11, with_no=True)
-    stays = tables.outcome_lines(described, 11)
-    hidden = {key for key, text in stays.items() if text == HIDDEN}
-    assert ("aid", "Missing") in hidden
-    assert hidden == {key for key, text in counts.items() if text == HIDDEN}
+def test_each_level_has_its_mean_stay(patients):
+    stays = tables.outcome_lines(rp.describe(cohort_from(patients.drop(columns="id"))))
     smokers = patients.loc[patients["smoker"] == "Yes", "stay"]
     assert stays["smoker", "Yes"] == f"{smokers.mean():.1f} ({smokers.std():.1f})"
-    p_values = pd.Series({"aid": 0.5, "smoker": 0.0004})
-    assert tables.p_lines(p_values, counts) == {("aid", ""): HIDDEN, ("smoker", ""): "<0.001"}
+
+
+def test_table_one_has_a_column_for_each_outcome(patients, cohort_of, capsys):
+    cohort = cohort_of(patients)
+    Report("question", SYNTHETIC, cohort, Settings()).table_one("The cohort")
+    lines = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
+    long = patients["stay"] > 2
+    assert lines[1][2:4] == [
+        f"Without the event (n = {sum(~long)})",
+        f"With the event (n = {sum(long)})",
+    ]
+    smokers = patients.loc[long, "smoker"] == "Yes"
+    assert (
+        next(line for line in lines if line[0] == "Smoker")[3]
+        == f"{smokers.sum()} ({smokers.mean():.1%})"
+    )
+    ages = patients.loc[~long, "age"]
+    assert (
+        next(line for line in lines if line[0] == "Age")[2]
+        == f"{ages.mean():.1f} ({ages.std():.1f})"
+    )
