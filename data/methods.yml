@@ -146,6 +146,72 @@ contest:
   Software: >-
     {% include "software" %}
 
+given:
+  Participants and outcome: >-
+    {% include "patients" %}
+    {% if kind == "event" %} The outcome, “{{ outcome }}”, was binary, and the model estimated its probability.
+    {% else %} The outcome, “{{ outcome }}”, was a number of days.
+    {% endif %}
+    Any record without the outcome or a prediction was left out, and neither was imputed.
+    {% if "patients_needed" in measures %}
+    The sample size was judged by the precision of the estimates: we calculated how many such patients would
+    make each confidence interval narrow.
+    {% endif %}
+
+  Evaluation: >-
+    {% set compared = "auroc_difference" in measures or "rmsle_difference" in measures %}
+    We first evaluated the existing model as given, without any refitting.
+    {% if updating.model.given %} Its predictions were calculated by the stored model, with its own rules for missing values.
+    {% else %} Its predictions were taken from the data, or calculated there by a formula, and were treated as fixed.
+    {% endif %}
+    Performance was measured by
+    {{ updating.as_given.metric.unique() | reject("in", ["mean_observed", "mean_predicted"]) | map("measure") | listing }}.
+    The 95% confidence intervals were derived from influence functions
+    {{- " (for the AUROC, DeLong's method)" if kind == "event" }} or sandwich estimators, clustered by patient.
+    {% if kind == "event" %}
+    Any risk of exactly zero or one was left out of the calibration intercept and slope.
+    No resampling or class weighting was used to balance the outcome.
+    {% endif %}
+    {% if compared %} Further predictions were compared with the first by paired differences in the same patients.
+    {% endif %}
+    {% include "curves" %}
+
+  Further checks: >-
+    {% include "subgroups" %}
+    {% if "site" in splits %} Performance was estimated in each hospital. {% include "pooling" %} {% endif %}
+    {% if "time" in splits %}
+    Performance was estimated in consecutive periods of about equal size, and drift as the linear trend of
+    {{ "the calibration intercept" if kind == "event" else "the mean logarithmic error" }} over time.
+    {% endif %}
+    {% set omitted = [
+      "" if subgroups else "assess subgroups",
+      "" if "site" in splits else "compare hospitals",
+      "" if "time" in splits else "examine drift over time",
+    ] | select | list %}
+    {% if omitted %} We did not {{ omitted | either }}. {% endif %}
+
+  Model updating: >-
+    {% set steps = {
+      "given": "the model as given",
+      "intercept": "the model with a new intercept",
+      "slope": "the model with a new intercept and slope",
+      "refitted": "the refitted regression",
+    } %}
+    Three updates were compared with the model as given, on the scale of
+    {{ "the log odds" if kind == "event" else "the logarithm of one plus the days" }}: a new intercept; a new
+    intercept and slope; and a ridge-penalised regression with splines, refitted on the given prediction and any
+    other predictors. There, any missing number was replaced by the training median with an indicator, and any
+    missing category formed its own. Each update was evaluated by
+    {{ updating.predictions.fold.nunique() | spelt }}-fold cross-validation of patients.
+    The rule was to prefer the simplest step whose {{ "log loss" if kind == "event" else "squared error" }} was
+    no more than one standard error above the lowest, or no more than {{ "%.1f%%" % (100 * updating.margin) }} of
+    the loss with no model above it. It selected {{ steps[updating.advised] }}.
+    {% if updating.step != updating.advised %} The analyst instead kept {{ steps[updating.step] }}. {% endif %}
+    {% if updating.step != "given" %} The final update was fitted to all patients. {% endif %}
+
+  Software: >-
+    {% include "software" %}
+
 shared:
   patients: >-
     The analysis included {{ patients }} patients.

@@ -31,6 +31,8 @@ class Display:
 
     def __init__(self, gate: Gate | None = None) -> None:
         self.gate = gate
+        # The names of the plots that have been shown, for the methods to describe.
+        self.drawn: set[str] = set()
         self._open_folds: list[list[Exhibit]] = []
 
     def show(self, content: page.Html, shared: page.Html | None = None) -> None:
@@ -111,6 +113,10 @@ class Display:
 
     def figure(self, axes: Any, *caption: str, shared: Any = None) -> None:
         """The figure that one or more Axes are on. `shared` is another, for the gate to judge."""
+        # Imported here, so that a command that draws nothing need not load matplotlib.
+        from replication.plots.style import drawings_of
+
+        self.drawn |= {plot for plot, _ in drawings_of(axes) if plot}
         passes = self.gate and self.gate.passes_figure(axes if shared is None else shared)
         whole = page.figure(axes, *caption)
         if self.gate is None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape, unescape
 from typing import Any
@@ -35,6 +36,11 @@ class Html:
 def prose(*sentences: str, style: str = "finding") -> Html:
     text = " ".join(filter(None, sentences))
     return Html(f'<p class="{style}">{escape(text)}</p>') if text else Html()
+
+
+def paragraphs(headed: Iterable[tuple[str, str]]) -> Html:
+    """Each text after its heading, which is run in."""
+    return Html("".join(f"<p><b>{escape(head)}.</b> {escape(text)}</p>" for head, text in headed))
 
 
 def table(frame: pd.DataFrame, caption: str, note: str = "", words: bool = False) -> Html:

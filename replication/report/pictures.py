@@ -76,7 +76,7 @@ def _add_installed_fonts(figure: Figure) -> None:
         text.set_fontfamily(families)
 
 
-def _shows_data(ax: Axes) -> bool:
+def _shows_data(ax: Any) -> bool:
     is_diagram = not ax.axison and bool(ax.texts)
     if is_diagram or ax.tables or any(np.ma.asarray(i.get_array()).count() for i in ax.images):
         return True

@@ -25,6 +25,7 @@ from replication.report.csv_files import write_csv
 from replication.report.display import Display
 from replication.report.gate import Gate, Whole
 from replication.report.ledger import Ledger, ledger_table, tally
+from replication.report.methods import contest_methods
 from replication.report.published import published
 from replication.report.results import COLUMNS, Results
 from replication.report.settings import Settings
@@ -86,9 +87,8 @@ class Report(Display):
         self._file_suffix = ""
         self._answers: dict[str, Answer] = {}
         self._trials: dict[str, Trial] = {}
-        self._evidence = dict.fromkeys(["flow", "patients"], "the-patients")
-        if self.study in study_names():
-            self._evidence |= dict.fromkeys(["methods", "performance"], "as-recommended")
+        self._evidence: dict[str, str] = {}
+        self._refits: dict[str, int] = {}
 
     @property
     def synthetic(self) -> bool:
@@ -160,7 +160,8 @@ class Report(Display):
     def flow(self, part: Cohort | None = None) -> None:
         """From the file to the cohort. `part` is the share that the published analysis keeps."""
         caption, external = "From the file to the cohort", self.external
-        self.show_each(lambda view: patients.flow_table(self.cohort, part, view, caption))
+        mark = self._mark("flow")
+        self.show_each(lambda view: mark + patients.flow_table(self.cohort, part, view, caption))
         if external is not None:
             self.show_each(
                 lambda view: patients.flow_table(
@@ -178,8 +179,11 @@ class Report(Display):
         """The predictors by outcome, or other `columns`, of the cohort or a `part` of it."""
         printed = self.paper[beside] if beside else None
         cohort = self.cohort if part is None else part
+        mark = self._mark("patients")
         self.show_each(
-            lambda view: patients.table_one(cohort, columns, printed, caption, self.label, view)
+            lambda view: (
+                mark + patients.table_one(cohort, columns, printed, caption, self.label, view)
+            )
         )
 
     def table_one_as(
@@ -196,7 +200,8 @@ class Report(Display):
             frame = tables.side_by_side(layout(*described), self.label)
             return page.table(frame, caption, " ".join([note, *view.notes]))
 
-        self.show_each(build)
+        mark = self._mark("patients")
+        self.show_each(lambda view: mark + build(view))
 
     def sample_size(self, needed: pd.DataFrame) -> None:
         self.record(needed, "recommended", None)
@@ -259,6 +264,7 @@ class Report(Display):
 
     def optimism(self, stability: Stability, contest: Contest) -> None:
         """Records and shows the final model's bootstrap, beside its held-out scores."""
+        self._refits[self.outcome] = stability.predictions.shape[1] - 1
         rows = self.record(stability.rows(contest.model.name), "recommended", "train")
         own = contest.scores[contest.scores["model"] == contest.model.name]
         own = own[own["metric"].isin(stability.scores.index)].drop(columns=["low", "high"])
@@ -272,13 +278,37 @@ class Report(Display):
 
     def cite(self, *kinds: str) -> None:
         """Marks this place on the page as the evidence for some items of the checklist."""
-        if new := [kind for kind in kinds if kind not in self._evidence]:
-            anchor = "evidence-" + new[0].replace(" ", "-")
-            self._evidence.update(dict.fromkeys(new, anchor))
-            self.show_each(lambda _: page.anchor(anchor))
+        mark = self._mark(*kinds)
+        self.show(mark, mark)
 
-    def checklist(self) -> None:
-        self.show_each(lambda _: checklist(self._evidence))
+    def _mark(self, *kinds: str) -> page.Html:
+        """Each kind keeps the first place that cited it."""
+        if not (new := [kind for kind in kinds if kind not in self._evidence]):
+            return page.Html()
+        anchor = "evidence-" + new[0].replace(" ", "-")
+        self._evidence.update(dict.fromkeys(new, anchor))
+        return page.anchor(anchor)
+
+    def methods(self, contest: Contest) -> None:
+        """A paper's methods. Call it after the checks, since it reads what they recorded."""
+        recorded, refits = self.results.select(), self._refits.get(self.outcome)
+        self.paragraphs(
+            contest_methods(contest, self.cohort, recorded, self.outcome, refits, self.drawn)
+        )
+
+    def paragraphs(self, texts: dict[str, str]) -> None:
+        """The methods, with each paragraph under its heading."""
+        self.cite("methods")
+        self.show_each(
+            lambda view: page.paragraphs(
+                (" ".join(view.sentences(heading)), " ".join(view.sentences(text)))
+                for heading, text in texts.items()
+            )
+        )
+
+    def checklist(self, developed: bool = True) -> None:
+        """TRIPOD+AI. A model that was not `developed` here was given."""
+        self.show_each(lambda _: checklist(self._evidence, developed))
 
     def answer(self, contest: Contest, *cautions: str) -> None:
         """The contest's answer, which opens the page and goes into answer.json."""
