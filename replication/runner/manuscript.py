@@ -197,7 +197,8 @@ def _unfolded(parent: Tag) -> Iterator[Tag]:
         elif child.name in ("details", "div", "blockquote"):
             yield from _unfolded(child)
         elif child.name == "summary":
-            if not _OWN_NUMBER.match(child.get_text()):
+            # A lone table or figure has its caption to name it.
+            if len(parent.select("table, figure")) != 1 and not _OWN_NUMBER.match(child.get_text()):
                 yield child
         elif child.name not in ("style", "script"):
             yield child

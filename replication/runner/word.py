@@ -48,7 +48,9 @@ _SHORT_TABLE = 25
 
 def write_word(manuscript: Manuscript, path: Path) -> None:
     writer = _Writer(manuscript)
-    for block in _methods_first(manuscript.blocks):
+    blocks = _methods_first(manuscript.blocks)
+    for place, block in enumerate(blocks):
+        writer.turn(sideways=_lies_sideways(blocks[place:], writer.is_sideways))
         writer.add(block)
     writer.document.save(str(path))
 
@@ -62,6 +64,15 @@ def _methods_first(blocks: list[Tag]) -> list[Tag]:
                 blocks[: starts[0]] + blocks[start:end] + blocks[starts[0] : start] + blocks[end:]
             )
     return blocks
+
+
+def _lies_sideways(blocks: list[Tag], last: bool) -> bool:
+    """Of the first block. A wide table takes its headings and its note onto its page."""
+    if "footnote" in blocks[0].get_attribute_list("class"):
+        return last
+    content = next((b for b in blocks if b.name not in (*_HEADINGS, "span")), blocks[0])
+    is_table = content.name == "table" and blocks[0].name != "h1"
+    return is_table and bool(rows := grid(content)) and _fit(rows).sideways
 
 
 @dataclass(frozen=True)
@@ -125,6 +136,7 @@ class _Writer:
         self.pictures = manuscript.pictures
         titles = [block.get_text() for block in manuscript.blocks if block.name == "h1"]
         self.document = blank_document("".join(titles[:1]))
+        self._section = self.document.sections[0]
         self._bookmarks = count()
         self._waiting: list[str] = []
         self._style_ids = {style.name: style.style_id for style in self.document.styles}
@@ -138,8 +150,6 @@ class _Writer:
             return
         if block.name == "span" and not block.get_text():
             return
-        if "footnote" not in classes:
-            self._turn(sideways=False)
         if block.name == "figure":
             self._figure(block)
         elif block.name in ("ol", "ul"):
@@ -213,7 +223,6 @@ class _Writer:
         if not (rows := grid(table)):
             return
         layout = _fit(rows)
-        self._turn(layout.sideways)
         is_words = (
             not table.parent or not table.find_parent("div") or table.find_parent(class_="words")
         )
@@ -268,9 +277,13 @@ class _Writer:
                     if size != 9:
                         run.font.size = Pt(size)
 
-    def _turn(self, sideways: bool) -> None:
+    @property
+    def is_sideways(self) -> bool:
+        return bool(self._section.orientation == WD_ORIENT.LANDSCAPE)
+
+    def turn(self, sideways: bool) -> None:
         """Starts a page that lies the other way, if need be."""
-        if sideways != (self.document.sections[-1].orientation == WD_ORIENT.LANDSCAPE):
-            section = self.document.add_section()
+        if sideways != self.is_sideways:
+            section = self._section = self.document.add_section()
             section.orientation = WD_ORIENT.LANDSCAPE if sideways else WD_ORIENT.PORTRAIT
             section.page_width, section.page_height = A4[::-1] if sideways else A4
