@@ -29,6 +29,8 @@ parts:
   - caption: The library
     chapters:
       - file: notebooks/tour
+      - file: notebooks/validate
+        title: Validating a model
       - file: book/reference
       - file: book/reference-models
       - file: book/reference-plots

@@ -9,6 +9,9 @@ scores:
   - brier
   - calibration_intercept
   - calibration_slope
+  - intercept_at_that_slope
+  - drift_per_year
+  - loss_saved
   - ici
   - observed_to_expected
   - observed_to_typical
@@ -23,7 +26,7 @@ scores:
   - interval_days
 
 # Numbers of patients, which are rounded.
-counts: [minimum_sample_size]
+counts: [minimum_sample_size, patients_needed]
 
 # Written as MEASURE:VARIABLE or MEASURE:VARIABLE=LEVEL. Each needs large cells at both its ends.
 effects: [odds_ratio, days_ratio, days_difference, risk_change]
@@ -46,6 +49,7 @@ plots:
   - instability
   - lasso_path
   - lift
+  - over_time
 
 # In a sentence, a whole number is rounded before one of these words...
 people: [patients, infants, babies]
@@ -57,4 +61,4 @@ units: [
   models, learners, trees, sets, groups, items, dpi,
 ]
 # ...or after one of these.
-ordinals: [day, days, table, figure, step, seed, group, item, version]
+ordinals: [day, days, table, figure, step, seed, group, period, item, version]

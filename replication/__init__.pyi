@@ -7,6 +7,7 @@ from .evaluation.curves import net_benefit as net_benefit
 from .evaluation.description import describe as describe
 from .evaluation.effects import effect_curves as effect_curves
 from .evaluation.effects import effect_ratios as effect_ratios
+from .evaluation.given import validate_risks as validate_risks
 from .evaluation.hospitals import pool_hospitals as pool_hospitals
 from .evaluation.resampling import fit as fit
 from .evaluation.resampling import validate as validate

@@ -44,6 +44,9 @@ Profile = Annotated[
 ]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="Where report/ and private/ go.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
+]
 
 
 def _use_cores(jobs: int | None) -> None:
@@ -108,9 +111,7 @@ def run(
     profile: Annotated[
         str | None, typer.Option(metavar="quick|paper", help="paper is thorough. [default: quick]")
     ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A notebook parameter.")
-    ] = None,
+    settings: Assignments = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -121,6 +122,29 @@ def run(
 
     files = {"data": data, "mapping": mapping, "external": external}
     answer, report = run_job(job_for(find_notebook(study), files, profile, settings or []), out)
+    typer.echo(f"{answer}\nThe report is at {report}")
+
+
+@app.command()
+def validate(
+    data: Data,
+    out: OutFolder,
+    mapping: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Names the outcome, and the predictions as `risk`."),
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A run, whose model makes the predictions.")
+    ] = None,
+    settings: Assignments = None,
+    jobs: Jobs = None,
+) -> None:
+    """Test someone else's model on your patients, as it is, and update it."""
+    from replication.runner.commands import run_job
+    from replication.runner.jobs import job_for
+
+    files = {"data": data, "mapping": mapping, "model": model}
+    answer, report = run_job(job_for("validate", files, None, settings or []), out)
     typer.echo(f"{answer}\nThe report is at {report}")
 
 

@@ -58,9 +58,8 @@ class FinalModel:
 
     @property
     def has_equation(self) -> bool:
-        """On a file's columns. A model of the days left takes summaries of a stay's past instead."""
-        own = isinstance(self.equation, Equation) and not self.rules.mapping.stay
-        return own and (self.given is None or self.given.has_equation)
+        """On a file's columns, and not on summaries of a stay's past or another model's output."""
+        return isinstance(self.equation, Equation) and not (self.rules.mapping.stay or self.given)
 
     @property
     def equation(self) -> Any:

@@ -37,7 +37,7 @@ OF_DAYS = [
 _ON_LOG_ODDS = ("calibration_intercept", "calibration_slope", "intercept_at_that_slope")
 # The widest 95% intervals that will do: for risks those of Riley et al. (2021), and for days ours.
 _WIDEST = {"auroc": 0.1, "observed_to_expected": 0.2, "calibration_slope": 0.2, "r2": 0.1}
-_MOST_PERIODS, _FEWEST_IN_A_PERIOD = 8, 25
+_MOST_PERIODS, _FEWEST_IN_A_PERIOD, _SMALLEST_GROUP = 8, 25, 50
 
 
 def validate_risks(
@@ -213,6 +213,18 @@ def score_given_by(
     parts = predictions.groupby(beside(predictions, cohort, column), observed=True)
     frames = [score_given(part, metrics).assign(subgroup=level) for level, part in parts]
     return pd.concat(frames, ignore_index=True)
+
+
+def calibration_groups(predictions: pd.DataFrame) -> pd.DataFrame:
+    """As from `bed_days.lift`: the mean prediction and outcome in up to ten groups, for one model."""
+    count = np.clip(predictions["patient"].nunique() // _SMALLEST_GROUP, 1, 10)
+    share = predictions["prediction"].rank(method="first", pct=True)
+    return pd.concat(
+        score_given(part, ["mean_predicted", "mean_observed"]).assign(
+            subgroup=f"group {number:.0f} of {count}"
+        )
+        for number, part in predictions.groupby(np.ceil(share * count - 1e-9))
+    )
 
 
 def pool_given_hospitals(predictions: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:

@@ -8,8 +8,9 @@ import pandas as pd
 from joblib import parallel_config
 
 from replication.errors import Refusal, suggestion
+from replication.evaluation import given_advice
 from replication.evaluation.final import FinalModel
-from replication.evaluation.given import given_predictions, score_given
+from replication.evaluation.given import given_predictions, metrics_for, score_given
 from replication.evaluation.influence import Influence, influence
 from replication.evaluation.intervals import Estimate
 from replication.evaluation.resampling import fit, validate
@@ -44,6 +45,7 @@ class Updating:
         advised: The simplest step that is within one standard error, or within the tolerance, of
             the best.
         model: That step, or the one asked for, fitted on everyone.
+        as_given: The fuller scores of every given prediction.
     """
 
     cohort: Cohort
@@ -52,15 +54,40 @@ class Updating:
     advised: Step
     verdict: UpdateVerdict
     model: FinalModel
+    as_given: pd.DataFrame
+    metric: str = LOSS_SAVED
+    margin: float = TOLERANCE
+
+    @property
+    def step(self) -> Step:
+        """That of the final model."""
+        return self.model.estimator.step
+
+    @property
+    def gain(self) -> Estimate:
+        """What the advised step saves."""
+        row = self.scores.set_index(["model", "metric"]).loc[NAMES[self.advised], LOSS_SAVED]
+        return Estimate(*(float(row[part]) for part in Estimate._fields))
+
+    @property
+    def sentences(self) -> list[str]:
+        """The advice, and then its evidence."""
+        before = self.as_given[self.as_given["model"] == GIVEN]
+        after = self.scores[self.scores["model"] == NAMES[self.advised]]
+        found = [given_advice.advice(self.advised, self.verdict != "no useful model")]
+        found += given_advice.as_given(before)
+        if self.verdict == "update":
+            found.append(given_advice.what_updating_gains(before, after, self.advised))
+        return found + [given_advice.as_chosen(self.step)] * (self.step != self.advised)
 
     @property
     def held_out(self) -> pd.DataFrame:
         """The final model's predictions."""
-        return self.predictions[self.predictions["model"] == self.model.name]
+        return self.once(self.model.name)
 
-    def estimate(self, metric: str, step: Step) -> Estimate:
-        row = self.scores.set_index(["model", "metric"]).loc[NAMES[step], metric]
-        return Estimate(*(float(row[part]) for part in Estimate._fields))
+    def once(self, *models: str) -> pd.DataFrame:
+        """These steps' predictions."""
+        return self.predictions[self.predictions["model"].isin(models)]
 
 
 def update_model(
@@ -78,7 +105,8 @@ def update_model(
     with parallel_config(backend="threading"):
         run = validate({NAMES[own]: Updated(own) for own in STEPS[1:-1]}, lines, folds)
         run += validate({NAMES["refitted"]: Updated("refitted")}, cohort, folds)
-    rows = {"given": given_predictions(cohort).query("model == @GIVEN")}
+    as_given = given_predictions(cohort)
+    rows = {"given": as_given[as_given["model"] == GIVEN]}
     rows |= {own: run.only(NAMES[own]).sort_values("position") for own in STEPS[1:]}
     predictions = pd.concat(rows.values(), ignore_index=True)
 
@@ -103,7 +131,8 @@ def update_model(
     kept = choices[step] or advised
     used = cohort if kept == "refitted" else lines
     final = FinalModel.of(NAMES[kept], fit(Updated(kept), used), used, rows[kept])
-    return Updating(cohort, predictions, scores, advised, verdict, replace(final, given=given))
+    final, fuller = replace(final, given=given), score_given(as_given, metrics_for(cohort.y))
+    return Updating(cohort, predictions, scores, advised, verdict, final, fuller)
 
 
 def _share_of_loss(rows: pd.DataFrame) -> Influence:

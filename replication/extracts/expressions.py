@@ -27,7 +27,7 @@ _LOCKED: dict[str, Any] = {
 }
 _ROW_WISE = {
     "BETWEEN", "CASE", "CAST", "COLUMN_REF", "COMPARISON", "CONJUNCTION", "CONSTANT", "FUNCTION",
-    "LAMBDA", "OPERATOR", "TYPE",
+    "COLLATE", "LAMBDA", "OPERATOR", "TYPE",
 }  # fmt: skip
 _MACROS = {"nullif", "if", "split_part", "date_add", "days_in_month", "fdiv", "fmod"}
 # An equation.sql needs these too.
@@ -73,6 +73,8 @@ class Expression:
     def evaluate(self, inputs: pd.DataFrame) -> pd.Series:
         """`inputs` holds `columns`. Numbers come back as floats, and 1/0 as missing."""
         plain = dict.fromkeys(inputs.select_dtypes("category"), "str")
+        if is_equation_file(self.sql):
+            inputs = inputs.assign(**inputs.select_dtypes(float).apply(_unmistakable))
         with duckdb.connect(config=_LOCKED) as connection:
             try:
                 rows = connection.from_df(inputs.astype(plain))
@@ -89,10 +91,28 @@ class Expression:
         return result if pd.api.types.is_datetime64_any_dtype(result) else result.astype("str")
 
 
+def is_equation_file(sql: str) -> bool:
+    """Whether it is a run's equation.sql, which reads each cell as text by rules of its own."""
+    return "nfc_normalize(" in sql
+
+
+def _unmistakable(numbers: pd.Series) -> pd.Series:
+    """To an equation from a file with decimal commas, 1.234 would be thousands. 1.2340 is not."""
+    if not (
+        (numbers.abs() >= 1) & (numbers.round(3) == numbers) & (numbers.round(2) != numbers)
+    ).any():
+        return numbers
+    return (
+        numbers.astype("str")
+        .str.removesuffix(".0")
+        .str.replace(r"(\.\d{3})$", r"\g<1>0", regex=True)
+    )
+
+
 @cache
 def parse_expression(sql: str, place: str) -> Expression:
-    # An equation.sql tidies text itself, and quotes the very characters that this would change.
-    sql = sql if "nfc_normalize(" in sql else normalised(sql)
+    # An equation.sql quotes the very characters that this would change.
+    sql = sql if is_equation_file(sql) else normalised(sql)
     with duckdb.connect(config=_LOCKED) as connection:
         query = connection.execute("SELECT json_serialize_sql(?), json_serialize_sql('SELECT 1')",
                                    [_SELECT + sql])  # fmt: skip
@@ -117,7 +137,9 @@ def parse_expression(sql: str, place: str) -> Expression:
     for names in (node["column_names"] for node in nodes if node["class"] == "COLUMN_REF"):
         if len(names) > 1:
             raise _refusal(place, f'put a name with a dot in double quotes: "{".".join(names)}"')
-        columns.append(names[0])
+        # DuckDB parses today's date as a column.
+        if names != ["current_date"] or not is_equation_file(sql):
+            columns.append(names[0])
     if not columns:
         raise _refusal(place, "the expression uses no column")
     numeric = frozenset(name.lower() for node in nodes for name in _taken_as_numbers(node))

@@ -54,7 +54,7 @@ def screen(table: Table, kept: np.ndarray, cohort: Cohort, target: Target, exter
         )
     problems += site_problems(cohort)
     # Someone else's predictions, among the extras, can be validated with no predictor.
-    if len(cohort) and cohort.X.empty and not (mapping.risk and len(cohort.extras)):
+    if len(cohort) and cohort.X.empty and not (mapping.risk and cohort.extras.size):
         problems.append(_NO_PREDICTOR if mapping.predictors else _RISK_ALONE)
     if not external:
         problems += _repeated_identifiers(table, np.flatnonzero(kept), cohort)

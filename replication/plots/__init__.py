@@ -11,6 +11,7 @@ from replication.plots.comparisons import (
 )
 from replication.plots.development import lasso_path, learning_curve
 from replication.plots.effects import effect_curves, forest
+from replication.plots.periods import over_time
 from replication.plots.risks import (
     calibration,
     decision_curves,
@@ -53,6 +54,7 @@ __all__ = [
     "learning_curve",
     "legend_below",
     "lift",
+    "over_time",
     "panels",
     "patients_remaining",
     "precision_recall",

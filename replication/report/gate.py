@@ -16,7 +16,9 @@ from replication.evaluation.description import MISSING, OTHER, describe, outcome
 from replication.evaluation.intervals import Estimate
 from replication.evaluation.metrics import support
 from replication.extracts.cohort import Cohort
+from replication.extracts.expressions import is_equation_file
 from replication.extracts.identifiers import is_named
+from replication.extracts.risks import LINEAR
 from replication.extracts.values import is_flag, is_label, name_key, patients_by_level
 from replication.report.formula import Formula
 from replication.report.gate_words import KNOWN, Words
@@ -225,6 +227,9 @@ class Gate(Whole):
         """Its coefficients could be solved for the cells behind them, so every cell must be large."""
         modelled = {name_key(name) for name in self.cohort.X}
         for source in formula.sources:
+            # Another run's equation may itself be private, and its patients are not at hand.
+            if source.derive and is_equation_file(source.derive.sql):
+                return False
             # A date's fences give the first and last dates, and a label's levels are not counted.
             is_text = source.form is not None and source.form.kind not in ("number", "flag")
             if is_text and name_key(source.name) not in modelled:
@@ -245,11 +250,15 @@ class Gate(Whole):
         is_table = (X.nunique() <= _KINDS_IN_A_TABLE).all() and (
             len(X.drop_duplicates()) <= _KINDS_IN_A_TABLE
         )
-        return bool(self._cells(*(X if is_table else [])).min() >= self.min_cell)
+        # So is a given prediction with few values, whatever the predictors are.
+        given = self.cohort.extras if LINEAR in X else []
+        tables = [list(X) if is_table else [], *([name] for name in given)]
+        return all(self._cells(*names).min() >= self.min_cell for names in tables)
 
     def _cells(self, *names: str) -> pd.Series:
-        """The fewest patients, with any event or without it, at each combination of these predictors."""
-        keys = [_as_cells(self.cohort.X[name]) for name in names] or [np.zeros(len(self.cohort))]
+        """The fewest patients, with any event or without it, at each combination of these columns."""
+        columns = {**self.cohort.extras, **self.cohort.X}
+        keys = [_as_cells(columns[name]) for name in names] or [np.zeros(len(self.cohort))]
         patient = self.cohort.patient.reset_index(drop=True)
         counts = [patient.groupby(keys, dropna=False).nunique()]
         for _, y in self.cohort.outcomes.items():

@@ -7,8 +7,11 @@ import pandas as pd
 from replication.evaluation.sample_size import sample_size
 from replication.extracts.cohort import Cohort
 from replication.extracts.flow import KEPT, READ, left_out
+from replication.extracts.mapping import load_mapping
+from replication.extracts.risks import LINEAR
 from replication.extracts.values import is_flag, is_label
 from replication.report import sentences
+from replication.report.given_models import read_given
 from replication.studies.question import read_question, target_of
 from replication.studies.study import find_study
 from replication.wording import column_name
@@ -21,16 +24,19 @@ _QUESTIONS = {
 
 
 def check_extract(study: str | None, data: Path, mapping: Path | None) -> str:
-    cohort = (find_study(study).read if study else read_question)(data, mapping)
+    is_given = not study and mapping is not None and bool(load_mapping(mapping).risk)
+    read = find_study(study).read if study else read_given if is_given else read_question
+    cohort = read(data, mapping)
     notes = [note.text + ("" if note.rows is None else f": {note.rows:,}") for note in cohort.notes]
-    if cohort.ending is None:
+    if cohort.ending is None and not is_given:
         notes += [
             sentences.sample_size(sample_size(cohort.predicting(name))) for name in cohort.outcomes
         ]
     sections = [
         [_QUESTIONS[target_of(cohort)], *_patients(cohort)],
         _columns("Outcome", cohort.outcomes, cohort.labels),
-        _columns("Predictor", cohort.X, cohort.labels),
+        _columns("Prediction", cohort.extras, cohort.labels) if is_given else [],
+        _columns("Predictor", cohort.X.drop(columns=LINEAR, errors="ignore"), cohort.labels),
         notes,
     ]
     return "\n\n".join(
@@ -53,6 +59,8 @@ def _patients(cohort: Cohort) -> list[str]:
 
 
 def _columns(heading: str, columns: pd.DataFrame, labels: dict[str, str]) -> list[str]:
+    if columns.empty:
+        return []
     rows = [(heading, "Missing", "Read as")]
     for name, column in columns.items():
         title = (

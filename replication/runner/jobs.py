@@ -43,7 +43,8 @@ class Job:
 
     @cached_property
     def inputs(self) -> dict[str, Path]:
-        mapped = {"data", "mapping"} <= self.files.keys()
+        # Beside a stored model, a mapping may hold only the keys that differ from that model's.
+        mapped = {"data", "mapping"} <= self.files.keys() and "model" not in self.files
         events = load_mapping(self.files["mapping"]).events if mapped else []
         beside = {
             f"events {n}": self.files["data"].parent / e.file for n, e in enumerate(events, 1)

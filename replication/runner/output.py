@@ -96,5 +96,7 @@ def _refuse_unless_ours(out: Path, inputs: Iterable[Path]) -> None:
             "Choose a new or empty folder for --out."
         )
     for path in inputs:
+        if path.resolve() == out:
+            raise Refusal(f"This run reads {path}, and would replace it. Choose another --out.")
         if any(path.resolve().is_relative_to(out / part) for part in PARTS):
             raise Refusal(f"{path} is in a folder that this run would replace. Move it first.")
