@@ -37,6 +37,7 @@ parts:
   - caption: Manual
     chapters:
       - file: book/your-data
+      - file: book/audit
       - file: book/commands
       - file: book/mapping
       - file: book/columns

@@ -1,5 +1,6 @@
 from . import models as models
 from . import plots as plots
+from .auditing.checks import audit as audit
 from .errors import Refusal as Refusal
 from .evaluation.calibration import recalibrate as recalibrate
 from .evaluation.contest import compare_models as compare_models

@@ -232,6 +232,19 @@ def predict(
 
 
 @app.command()
+def audit(
+    figures: Annotated[Path, typer.Argument(metavar="FILE.yml", help="A paper's figures.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A CSV file for every check.")
+    ] = None,
+) -> None:
+    """See whether the figures that a paper prints can all be true."""
+    from replication.runner.auditing import audit_file
+
+    typer.echo(audit_file(figures, out))
+
+
+@app.command()
 def extract(
     database: Annotated[str, typer.Argument(metavar="nis|nsqip|hcai")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],

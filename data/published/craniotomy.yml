@@ -1,18 +1,20 @@
 title: >-
   Predicting inpatient length of stay after brain tumor surgery: developing machine learning
   ensembles to improve predictive performance
+own_conclusion: An ensemble predicts the stay well from preoperative data, in other hospitals too
 conclusion: An ensemble of algorithms improves on regression
+premise: The paper assumes this, and does not test it.
 
-admissions: {training: 41222, without_a_stay: 1, external: 4592}  # Methods and Results
+admissions: &admissions {training: 41222, without_a_stay: 1, external: 4592}  # Methods and Results
 variables: 26  # Methods
 algorithms: 29
-stay: {mean: 7.8, sd: 8.7, external_mean: 6.5}  # Results and Discussion
+stay: {mean: &mean 7.8, sd: 8.7, external_mean: &external_mean 6.5}  # Results and Discussion
 
 table1:
-  rows: 41221
+  rows: &rows 41221
   age: {mean: 54.4, sd: 15.9}
   # Each level has its count, then its mean stay and SD where they are printed.
-  groups:
+  groups: &groups
     female: {"Yes": [19604, 7.7, 8.6], "No": [21617, 7.9, 8.9]}
     race:
       White: [25747, 7.3, 7.9]
@@ -57,15 +59,15 @@ rmsle_interval: [0.553, 0.557]
 boosted_members: 2  # Of the best three; the other is a Nystroem SVM
 
 table2:
-  cv:
+  cv: &cv
     predicted: [4.1, 4.5, 4.8, 5.5, 6.7, 7.8, 8.3, 9.3, 10.9, 16.2]
     observed: [4.2, 4.3, 4.6, 5.0, 6.8, 7.6, 8.5, 9.8, 11.0, 16.7]
-  external:
+  external: &external
     predicted: [3.8, 4.4, 4.6, 5.0, 5.6, 6.5, 7.7, 8.5, 9.6, 12.6]
     observed: [4.0, 3.9, 4.2, 5.1, 5.4, 6.0, 6.9, 8.8, 9.6, 11.5]
 table2_percent:  # Its rows of differences
-  cv: [1.4, 4.6, 4.3, 9.1, 1.9, 2.2, 1.8, 4.8, 1.1, 3.2]
-  external: [5.3, 10.7, 11.0, 2.0, 4.8, 9.5, 10.8, 2.8, 0.5, 9.4]
+  cv: &cv_percent [1.4, 4.6, 4.3, 9.1, 1.9, 2.2, 1.8, 4.8, 1.1, 3.2]
+  external: &external_percent [5.3, 10.7, 11.0, 2.0, 4.8, 9.5, 10.8, 2.8, 0.5, 9.4]
 
 importance: [elective, pneumonia, sodium_abnormality, weight_loss, race]  # Figure 3, in order
 
@@ -75,6 +77,21 @@ partial_dependence:  # Results, on Figure 4
   sodium_abnormality: {"No": 7.4, "Yes": 12.1}
   weight_loss: {"No": 7.5, "Yes": 16.1}
   race: {White: 7.4, Black: 9.6, Hispanic: 9.1, Asian: 8.8, Native American: 9.1}
+
+arithmetic:  # The figures above, in the format of `replication audit`
+  tables:
+    Table 1: {patients: *rows, mean: *mean, groups: *groups}
+  formulas:
+    Admissions with a stay:
+      {source: Table 1, printed: *rows, equals: training - without_a_stay, where: *admissions}
+    Mean stay, from the ten observed means in cross-validation:
+      {source: Table 2, printed: *mean, equals: mean(observed), where: *cv}
+    Mean stay, from the ten observed means in the external cohort:
+      {source: Table 2, printed: *external_mean, equals: mean(observed), where: *external}
+    Difference in cross-validation, % in each tenth:
+      {source: Table 2, printed: *cv_percent, equals: &gap 100 * abs(predicted / observed - 1), where: *cv}
+    Difference in the external cohort, % in each tenth:
+      {source: Table 2, printed: *external_percent, equals: *gap, where: *external}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart
   Figure 1: ["The steps of the method", the-ensemble]

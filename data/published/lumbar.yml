@@ -4,38 +4,38 @@ title: >-
 conclusion: XGBoost beats logistic regression
 
 table1:
-  rows: 38788
+  rows: &patients 38788
   variables:
     age: {median: 64, quartiles: [54, 72]}
     hospital_volume: {median: 412, quartiles: [222, 681]}
     male: {count: 18021}
     race:
-      levels: {White: 31223, Black: 1834, Asian or Pacific Islander: 1746, Native American: 145, Other: 3515, Unknown: 325}
+      levels: &race {White: 31223, Black: 1834, Asian or Pacific Islander: 1746, Native American: 145, Other: 3515, Unknown: 325}
     ethnicity:
-      levels: {Non-Hispanic: 32117, Hispanic: 6196, Unknown: 475}
+      levels: &ethnicity {Non-Hispanic: 32117, Hispanic: 6196, Unknown: 475}
     insurance:
-      levels: {Medicare: 18810, Private: 12449, Medi-Cal: 3343, Workers' compensation: 3259, Other: 927}
-    diabetes: {count: 2764}
-    coronary_atherosclerosis: {count: 2219}
-    angina: {count: 1600}
-    copd: {count: 2080}
-    metastatic_cancer: {count: 1685}
-    other_major_cancer: {count: 1630}
-    malnutrition: {count: 1740}
-    osteoporosis: {count: 2012}
-    osteoarthritis: {count: 1876}
-    dialysis: {count: 1612}
-    musculoskeletal_infection: {count: 1812}
-    vertebral_fracture: {count: 1871}
-    concussion: {count: 1572}
-    implant_complication: {count: 1810}
-    care_complication: {count: 1957}
-    comorbidities: {mean: 0.34}
+      levels: &insurance {Medicare: 18810, Private: 12449, Medi-Cal: 3343, Workers' compensation: 3259, Other: 927}
+    diabetes: {count: &c1 2764}
+    coronary_atherosclerosis: {count: &c2 2219}
+    angina: {count: &c3 1600}
+    copd: {count: &c4 2080}
+    metastatic_cancer: {count: &c5 1685}
+    other_major_cancer: {count: &c6 1630}
+    malnutrition: {count: &c7 1740}
+    osteoporosis: {count: &c8 2012}
+    osteoarthritis: {count: &c9 1876}
+    dialysis: {count: &c10 1612}
+    musculoskeletal_infection: {count: &c11 1812}
+    vertebral_fracture: {count: &c12 1871}
+    concussion: {count: &c13 1572}
+    implant_complication: {count: &c14 1810}
+    care_complication: {count: &c15 1957}
+    comorbidities: {mean: &comorbidities 0.34}
 
 table2:
-  rows: 38788
-  variables:
-    complication_or_readmission: {count: 4470, percent: 11.52}
+  rows: *patients
+  variables: &outcomes
+    complication_or_readmission: {count: &events 4470, percent: 11.52}
     readmission: {count: 3354, percent: 8.65}
     pneumonia: {count: 724, percent: 1.87}
     sepsis: {count: 701, percent: 1.81}
@@ -43,17 +43,18 @@ table2:
     myocardial_infarction: {count: 123, percent: 0.32}
     bleeding: {count: 86, percent: 0.22}
     wound_infection: {count: 15, percent: 0.04}
-bleeding_window_days: {paper: 90, cms: 30}  # Methods, and the CMS measure that it adapts
+
+bleeding_window_days: {paper: 90, cms: 30}
 
 table3:
-  xgboost: {auroc: 0.687, brier: 0.094, auprc: 0.284}
-  logistic: {auroc: 0.675, brier: 0.095, auprc: 0.265}
-  gradient_boosting: {auroc: 0.686, brier: 0.094, auprc: 0.283}
-  adaboost: {auroc: 0.686, brier: 0.248, auprc: 0.278}
-  random_forest: {auroc: 0.629, brier: 0.112, auprc: 0.197}
-brier_half_width_in_text: 0.001  # Results, for XGBoost
+  xgboost: &xgboost {auroc: 0.687, brier: 0.094, auprc: 0.284}
+  logistic: &logistic {auroc: 0.675, brier: 0.095, auprc: 0.265}
+  gradient_boosting: &boosting {auroc: 0.686, brier: 0.094, auprc: 0.283}
+  adaboost: &adaboost {auroc: 0.686, brier: 0.248, auprc: 0.278}
+  random_forest: &forest {auroc: 0.629, brier: 0.112, auprc: 0.197}
+brier_half_width_in_text: &in_text 0.001  # Results, for XGBoost
 table3_half_widths:
-  xgboost: {auroc: 0.01, brier: 0.01, auprc: 0.014}
+  xgboost: &xgboost_widths {auroc: 0.01, brier: 0.01, auprc: 0.014}
   logistic: {auroc: 0.01, brier: 0.01, auprc: 0.011}
   gradient_boosting: {auroc: 0.009, brier: 0.009, auprc: 0.009}
   adaboost: {auroc: 0.011, brier: 0.011, auprc: 0.015}
@@ -80,6 +81,28 @@ table4:  # Ranks under XGBoost and logistic regression, and the change in XGBoos
     Private: {ranks: [2, 1], change: -0.0259}
     Other: {ranks: [3, 4], change: -0.0201}
     Medi-Cal: {ranks: [4, 3], change: 0.0193}
+
+arithmetic:  # The figures above, in the format of `replication audit`
+  patients: *patients
+  events: *events
+  folds: 5
+  source: Table 3
+  tables:
+    Table 1: {groups: {race: *race, ethnicity: *ethnicity, insurance: *insurance}}
+    Table 2: {rows: *outcomes}
+  models:
+    {XGBoost: *xgboost, Logistic regression: *logistic, Gradient boosting: *boosting, AdaBoost: *adaboost,
+     Random forest: *forest}
+  formulas:
+    Mean number of comorbidities, no less than from those listed:
+      source: Table 1
+      printed: *comorbidities
+      at_least: sum(counts) / patients
+      where:
+        counts: [*c1, *c2, *c3, *c4, *c5, *c6, *c7, *c8, *c9, *c10, *c11, *c12, *c13, *c14, *c15]
+        patients: *patients
+    "XGBoost: ± of the Brier score in the text, against Table 3":
+      {source: Results, printed: *in_text, equals: brier, where: *xgboost_widths}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart
   Table 1: ["The cohort", the-patients]

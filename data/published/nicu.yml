@@ -2,23 +2,23 @@ title: A high-fidelity model to predict length-of-stay in the neonatal intensive
 conclusion: Dynamic survival forests beat an accelerated failure time regression
 
 table1:  # Section 6: the paper's table of patients is in its supplement
-  rows: 4624
+  rows: &stays 4624
   variables:
     gestation_days: {mean: 254}
     female: {percent: 45}
     caesarean: {percent: 38}
     length of stay: {mean: 23.4, sd: 34.7}
 
-patients: 4612  # Section 5.1
-shares: {home: 89.1, female: 45, caesarean: 38, preterm: 53, repeat_stays: 0.26}  # Sections 1, 5.1, 6
+patients: &patients 4612  # Section 5.1
+shares: {home: 89.1, female: 45, caesarean: 38, preterm: 53, repeat_stays: &repeats 0.26}  # Sections 1, 5.1, 6
 design:  # Sections 1, 3, 5.1 and 6.4
   {beds: 71, months: ["2008-08", "2015-10"], test_share: 0.2, leaf: 3, census_shown: 70}
 
 stay:  # Section 6
-  mean: 23.4
+  mean: &mean 23.4
   median: 9
   sd: 34.7
-  total: 108003
+  total: &days 108003
   longest: 454
   percentile_95: 94
   per_day_of_gestation: -0.826
@@ -41,6 +41,16 @@ c_statistics:  # Sections 1.1, 6.2 and 7
 importance:  # Section 5.3: the 3-day respiratory history is in the top ten
   days: [7, 14]
   rank: "<11"
+
+arithmetic:  # The figures above, in the format of `replication audit`
+  formulas:
+    Mean stay, from the total days:
+      {source: Section 6, printed: *mean, equals: days / stays, where: {days: *days, stays: *stays}}
+    Repeat stays, %:
+      source: Section 5.1
+      printed: *repeats
+      equals: 100 * (stays - patients) / stays
+      where: {stays: *stays, patients: *patients}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart
   Figure 1: ["One survival tree", as-published]

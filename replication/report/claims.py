@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from replication.evaluation.intervals import Estimate
 from replication.report import page
-from replication.report.ledger import agreeing
-from replication.wording import interval, metric_name, number
+from replication.report.ledger import problems
+from replication.wording import capital, interval, metric_name, number
 
 
 class Trial(BaseModel):
@@ -104,17 +104,15 @@ def _strip(trial: Trial, limits: tuple[float, float]) -> str:
 def claims_markdown(claims: list[Claim]) -> str:
     """The README's table."""
     rows = [
-        ["Study", "Claim", "Verdict", "Machine learning's gain on open data",
-         "Arithmetic agrees", "Synthetic agrees"],
-        ["---"] * 6,
+        ["Study", "Claim", "Verdict", "Machine learning's gain on open data", "Its arithmetic"],
+        ["---"] * 5,
         *(
             [
                 f"`{c.study}`",
                 c.conclusion,
                 f"**{c.verdict}**",
                 "<br>".join(f"{trial.title}: {trial}" for trial in c.trials),
-                agreeing(c.ledger, "arithmetic") or "–",
-                agreeing(c.ledger, "synthetic") or "–",
+                capital(problems(c.study)) or "–",
             ]
             for c in claims
         ),

@@ -1,34 +1,12 @@
 """The papers' figures, each of which remembers how it was rounded."""
 
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 import yaml
 
+from replication.auditing.printed import Printed
 from replication.paths import DATA
-
-
-class Printed(float):
-    """A number as printed: 0.70 stands for anything from 0.695 to 0.705."""
-
-    text: str
-
-    def __new__(cls, text: object) -> Self:
-        printed = super().__new__(cls, str(text))
-        printed.text = str(text)
-        return printed
-
-    def __str__(self) -> str:
-        return self.text
-
-    @property
-    def digits(self) -> int:
-        return len(self.text.partition(".")[2])
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        half = 0.5 * 10**-self.digits
-        return self - half, self + half
 
 
 class _Loader(yaml.SafeLoader):

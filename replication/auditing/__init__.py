@@ -1,0 +1,1 @@
+"""Whether the figures that a paper prints can all be true."""

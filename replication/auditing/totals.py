@@ -1,0 +1,72 @@
+"""A descriptive table's counts, against its total, its percentages and its mean."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from replication.auditing.figures import Row, Table
+from replication.auditing.printed import Figure
+from replication.auditing.rows import Check, compared, counted
+from replication.evaluation.intervals import Estimate
+
+_UNKNOWN = re.compile("missing|unknown|not (known|recorded|reported)", re.IGNORECASE)
+
+
+def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
+    for name, row in table.rows.items():
+        yield from _check_row(
+            name.replace("_", " "), source, row, [patients, patients - row.missing]
+        )
+    for name, levels in table.groups.items():
+        name = name.replace("_", " ")
+        counts = {level: row.count or 0 for level, row in levels.items()}
+        total = sum(counts.values())
+        known = sum(count for level, count in counts.items() if not _UNKNOWN.search(level))
+        claim, problem = f"Patients, from the levels of {name}", f"{source}: {name}"
+        yield counted(claim, source, patients, total, problem)
+        shares = [row.percent for row in levels.values() if row.percent]
+        is_hundred = abs(sum(share.number for share in shares) - 1) < 1e-9
+        for level, row in levels.items():
+            for check in _check_row(f"{name}, {level}", source, row, [patients, total, known]):
+                if check.verdict == "agrees":
+                    yield check
+                elif is_hundred and row.percent and _is_next(row.percent, check.ours.value):
+                    note = "It fits only if it was rounded to make the levels add up to 100."
+                    yield check._replace(verdict="agrees", note=note, problem="")
+                else:
+                    yield check._replace(problem=problem)
+        means = [(row.count, row.mean) for row in levels.values() if row.count]
+        if table.mean and means and total == patients and all(mean for _, mean in means):
+            values = [(mean.number, *mean.range(cut=True)) for _, mean in means if mean]
+            ours = Estimate(*np.average(values, axis=0, weights=[count for count, _ in means]))
+            yield compared(
+                f"The mean, from the levels of {name}", source, table.mean, ours, problem
+            )
+
+
+def _is_next(printed: Figure, share: float) -> bool:
+    return abs(printed.number - share) < 10**-printed.number.digits
+
+
+def _check_row(name: str, source: str, row: Row, totals: list[int]) -> Iterator[Check]:
+    """A percentage may be of everyone, or of those whose value is known."""
+    problem = f"{source}: {name}"
+    if row.count is None:
+        return
+    if row.count + row.missing > totals[0]:
+        claim, least = f"Patients, at least those counted under {name}", row.count + row.missing
+        yield counted(claim, source, totals[0], least, problem)
+    elif row.percent:
+        checks = [
+            compared(
+                f"Percentage of {total:,}: {name}",
+                source,
+                row.percent,
+                Estimate(row.count / total),
+                problem,
+            )
+            for total in totals
+            if total > 0
+        ]
+        yield min(checks, key=lambda check: (check.verdict, check.note))
