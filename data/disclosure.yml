@@ -24,6 +24,13 @@ scores:
   - rmsle
   - mean_log_error
   - interval_days
+  - mae_of_median
+  # These average over evenings, and tell no evening's census.
+  - census_mae
+  - crps
+  - band_coverage
+  - chance_over_beds
+  - share_over_beds
 
 # Numbers of patients, which are rounded.
 counts: [minimum_sample_size, patients_needed]
@@ -50,6 +57,8 @@ plots:
   - lasso_path
   - lift
   - over_time
+  - by_day
+  - going_home
 
 # In a sentence, a whole number is rounded before one of these words...
 people: [patients, infants, babies]

@@ -89,9 +89,10 @@ class Cells:
         once = predictions.drop_duplicates("position") if "position" in predictions else predictions
         cell = call.cells(once["y"].to_numpy(), once["prediction"].to_numpy())
         places = _PLACES.get(call.measure, (0, 1, 2, 3))
-        own = [once["patient"][np.take(places, cell) == place] for place in range(4)]
-        rows = (len(part) if place in places else None for place, part in enumerate(own))
-        return cls(call, tuple(rows), tuple(part.nunique() for part in own))
+        own = [once[np.take(places, cell) == place] for place in range(4)]
+        sizes = [round(part["weight"].sum()) if "weight" in part else len(part) for part in own]
+        rows = (size if place in places else None for place, size in enumerate(sizes))
+        return cls(call, tuple(rows), tuple(part["patient"].nunique() for part in own))
 
     @property
     def support(self) -> int:

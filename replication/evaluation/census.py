@@ -1,6 +1,5 @@
 """The distribution of a unit's census: those here today, and those still to come."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,17 +8,13 @@ import pandas as pd
 from scipy import stats
 from sklearn.linear_model import PoissonRegressor
 
-from replication.evaluation.intervals import Estimate, fold_interval, score_rows
 from replication.evaluation.landmarks import censored_at
-from replication.evaluation.survival import Curves
-from replication.extracts.cohort import Cohort
-from replication.extracts.stays import NOT_YET
+from replication.extracts.stays import NOT_YET, Stays
 from replication.models.censoring import kaplan_meier
 
 _YEAR = 365
 # SciPy's memory grows with the square of the patients, so it gets this many at a time.
 _PATIENTS_AT_ONCE = 64
-_BLOCKS_OF_DATES = 6
 
 
 def staying(survival: np.ndarray) -> np.ndarray:
@@ -49,6 +44,16 @@ def mean_and_band(chances: np.ndarray) -> pd.DataFrame:
 
 def chance_over(chances: np.ndarray, beds: int) -> np.ndarray:
     return chances[:, beds + 1 :].sum(axis=1)
+
+
+def crps(chances: np.ndarray, happened: np.ndarray) -> np.ndarray:
+    """Each day's continuous ranked probability score (Gneiting and Raftery, 2007), in patients.
+
+    It is a proper score, and lower is better. For a forecast of one number it is the absolute error.
+    """
+    counts = np.arange(chances.shape[1])
+    within = ((chances.cumsum(axis=1) - (counts >= happened[:, None])) ** 2).sum(axis=1)
+    return within + np.maximum(happened - len(counts), 0)
 
 
 @dataclass(frozen=True)
@@ -81,10 +86,13 @@ class Arrivals:
         return cls([float(model.intercept_), *model.coef_.tolist()], dispersion, survival.tolist())
 
     @classmethod
-    def learn(cls, stays: Cohort, until: pd.Timestamp, horizon: int) -> Self:
+    def learn(cls, stays: Stays, until: pd.Timestamp, horizon: int) -> Self:
         """From what was known of dated stays at the end of `until`, for `horizon` days ahead."""
         known = censored_at(stays.rows(stays.date <= until), until)
-        return cls.fit(known.date, until, kaplan_meier(known.y, known.ending != NOT_YET, horizon))
+        admitted, ended = pd.Series(known.date), known.ending != NOT_YET
+        # Where stays were chosen by discharge, admissions before the first one are the long stays'.
+        first = min((admitted + pd.to_timedelta(known.y, unit="D")).min(), admitted.max())
+        return cls.fit(admitted[admitted >= first], until, kaplan_meier(known.y, ended, horizon))
 
     def census(self, today: pd.Timestamp, survival: np.ndarray) -> np.ndarray:
         """P(census = k) at the end of each day from today: days × k."""
@@ -103,63 +111,17 @@ class Arrivals:
         return _sum_of(staying(survival), newcomers)
 
 
-def daily_census(present: Cohort) -> pd.Series:
-    """The patients in the unit each evening, by date, from the stay-days of `in_the_unit`."""
-    return pd.Series(present.date).value_counts().sort_index().asfreq("D", fill_value=0)
+def daily_census(stays: Stays) -> pd.Series:
+    """The patients in the unit each evening, up to the last admission.
 
-
-def backtest(
-    present: Cohort, curves: Curves, arrivals: Arrivals, dates: pd.DatetimeIndex, beds: int
-) -> pd.DataFrame:
-    """Replays the forecast of the census on each of `dates`, as far ahead as `arrivals` reaches.
-
-    Args:
-        present: The stay-days of `in_the_unit`.
-        curves: Forecasts for everyone who is there on those dates.
-        arrivals: Learned, like the curves, before the first date.
-        dates: The evenings on which a forecast is made.
-        beds: How many the unit has.
-
-    Returns:
-        A row for each `date` and each day `ahead`, with the forecast's mean, low and high, its
-        `chance` of more patients than `beds`, and the `census` that came about.
+    A file lacks those who came before it began, so the count starts once three in four stays would
+    have ended, but within the first tenth of the dates.
     """
-    census, n_days, frames = daily_census(present), len(arrivals.survival), []
-    for today in dates:
-        here = present.position[present.date == today]
-        chances = arrivals.census(today, curves.survival.loc[here, : n_days - 1].to_numpy(float))
-        happened = census.reindex(pd.date_range(today, periods=n_days), fill_value=0)
-        about = {"model": curves.model, "date": today, "ahead": range(n_days), "beds": beds}
-        frames.append(
-            mean_and_band(chances).assign(
-                **about, chance=chance_over(chances, beds), census=happened.to_numpy()
-            )
-        )
-    return pd.concat(frames, ignore_index=True)
-
-
-def score_backtest(forecasts: pd.DataFrame, horizons: Sequence[int]) -> pd.DataFrame:
-    """Rows of scores for each `horizon`, from one model's rows of `backtest`.
-
-    Forecasts from nearby dates overlap, so intervals come from six blocks of dates.
-    """
-    found = []
-    for horizon in horizons:
-        part = forecasts[forecasts["ahead"] == horizon]
-        measures = {
-            "coverage_90": part["census"].between(part["low"], part["high"]),
-            "census_mae": (part["census"] - part["mean"]).abs(),
-            "chance_over_beds": part["chance"],
-            "share_over_beds": part["census"] > part["beds"],
-        }
-        rows = []
-        for metric, values in measures.items():
-            blocks = np.array_split(values.to_numpy(float), _BLOCKS_OF_DATES)
-            _, *ends = fold_interval([block.mean() for block in blocks], overlap=False)
-            low, high = np.clip(ends, 0, np.inf if metric == "census_mae" else 1)
-            rows.append((part["model"].iloc[0], metric, Estimate(values.mean(), low, high), 0))
-        found.append(score_rows(rows).assign(horizon=horizon))
-    return pd.concat(found, ignore_index=True)
+    admitted = pd.Series(stays.date)
+    gone = admitted + pd.to_timedelta(stays.y + (stays.ending == NOT_YET), unit="D")
+    days = pd.date_range(admitted.min(), admitted.max())
+    came, went = (own.value_counts().reindex(days, fill_value=0) for own in (admitted, gone))
+    return (came - went).cumsum().iloc[int(min(stays.y.quantile(0.75), len(days) / 10)) :]
 
 
 def _sum_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:

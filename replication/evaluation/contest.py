@@ -17,7 +17,7 @@ from replication.evaluation.intervals import Estimate
 from replication.evaluation.parallel import spread
 from replication.evaluation.resampling import Validation, fit, predict, validate
 from replication.evaluation.scoring import compare, gain_of, score
-from replication.evaluation.splits import Split, k_folds
+from replication.evaluation.splits import Split
 from replication.evaluation.verdicts import Verdict
 from replication.extracts.cohort import Cohort
 from replication.extracts.values import is_flag
@@ -114,6 +114,7 @@ def compare_models(
             A classifier is calibrated, and a regressor learns log(1 + days), or the days left as they
             are. The names "xgboost" and "forest" replace the built-in ones, and None drops one.
         folds: By default five folds, dealt five times. Past 12,000 rows there are fewer deals.
+            Stays with dates go forward in time instead, if there are enough for four cuts.
         metric: What the verdict rests on: by default "auroc" for an event, "rmsle" for days, and
             "r2" for the days left.
         margin: The smallest gain that would be worth having. Fix it beforehand. By default it is
@@ -148,8 +149,9 @@ def compare_models(
     thresholds = np.array(thresholds, float, ndmin=1).tolist()
     _refuse_bad_settings(cohort, learners, metric, margin, thresholds, keep)
     if folds is None:
-        folds = k_folds(cohort, 5, seed, repeats=None)
-    folds = entrants.folds_of_rows([folds] if isinstance(folds, Split) else folds)
+        folds = entrants.own_folds(seed)
+    else:
+        folds = entrants.folds_of_rows([folds] if isinstance(folds, Split) else folds)
     _refuse_bad_folds(rows, folds, metric)
 
     if is_flag(cohort.y):
@@ -192,7 +194,7 @@ def compare_models(
         *advice.verdict(
             verdict, _row_of(gains, MACHINE_LEARNING), scores, cohort.patient.nunique()
         ),
-        *entrants.remarks,
+        *entrants.remarks(folds),
         advice.final_model(final, verdict, gains, chosen_by_user=keep != "auto"),
         *advice.disagreements(verdict, scores, others),
     ]

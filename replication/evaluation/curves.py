@@ -20,20 +20,6 @@ _TAIL_ROWS = 11
 _NODES = 400
 
 
-def merge_bins(counts: np.ndarray, min_count: int) -> np.ndarray:
-    """The one merger of small bins. `counts` has a row for each bin, in order.
-
-    Returns each bin's group: neighbours are joined until they have `min_count` in every column.
-    """
-    group, closed, waiting = [], 0, np.zeros_like(counts[0])
-    for own in counts:
-        group.append(closed)
-        waiting = waiting + own
-        if np.min(waiting) >= min_count - 1e-9:
-            closed, waiting = closed + 1, np.zeros_like(waiting)
-    return np.minimum(group, max(closed - 1, 0))
-
-
 def central_range(values: np.ndarray) -> np.ndarray:
     tail = np.clip(_TAIL_ROWS / len(values), 0.005, 0.5)
     return np.quantile(values, [tail, 1 - tail])

@@ -15,14 +15,15 @@ from sklearn.pipeline import Pipeline
 from replication import models
 from replication.errors import Refusal
 from replication.evaluation import landmarks
-from replication.evaluation.splits import Split
+from replication.evaluation.splits import Split, k_folds
 from replication.evaluation.survival import counted_up_to
 from replication.evaluation.trajectories import kinds_of, trajectories
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import Stays
 from replication.extracts.values import is_flag
 from replication.models.base import DaysModel, TableEstimator
-from replication.models.pooled import DayAlone, PooledForest, PooledLearner, PooledRegression
+from replication.models.hazards import BoostedHazard, DayAlone, HazardRegression
+from replication.models.pooled import PooledForest, PooledLearner
 from replication.wording import days
 
 # Every learner is tuned on the same inner folds, so that their held-out losses can be compared.
@@ -61,6 +62,9 @@ class Entrants:
         inner = {"random_state": seed, "inner_folds": INNER_FOLDS}
         return {name: self.tuned(name, clone(m)).set_params(**inner) for name, m in chosen.items()}
 
+    def own_folds(self, seed: int) -> Sequence[Split]:
+        return k_folds(self.rows, 5, seed, repeats=None)
+
     def folds_of_rows(self, folds: Sequence[Split]) -> Sequence[Split]:
         """From folds of the cohort."""
         return folds
@@ -72,8 +76,7 @@ class Entrants:
         """An entrant as it is fitted to be the final model."""
         return model
 
-    @property
-    def remarks(self) -> list[str]:
+    def remarks(self, folds: Sequence[Split]) -> list[str]:
         """What the answer must add for its scores to be understood."""
         return []
 
@@ -85,6 +88,10 @@ class DaysLeftEntrants(Entrants):
     stays: Stays
     limit: int
 
+    def own_folds(self, seed: int) -> Sequence[Split]:
+        forward = landmarks.forward_folds(self.stays, self.rows, self.limit)
+        return forward or self.folds_of_rows(k_folds(self.stays, 5, seed, repeats=None))
+
     def folds_of_rows(self, folds: Sequence[Split]) -> Sequence[Split]:
         return landmarks.folds_of_days(folds, self.stays, self.rows)
 
@@ -95,11 +102,14 @@ class DaysLeftEntrants(Entrants):
         """Only the final model needs curves, and a forest always has them."""
         return model if isinstance(model, PooledForest) else clone(model).set_params(curves=True)
 
-    @property
-    def remarks(self) -> list[str]:
+    def remarks(self, folds: Sequence[Split]) -> list[str]:
+        is_forward = isinstance(folds[0], landmarks.ForwardSplit)
         return [
             f"The days left are counted up to {days(self.limit)}, and “no model” knows only the "
-            "day of the stay."
+            "day of the stay.",
+            "Each model was tested on patients who came after those that it learned from."
+            if is_forward
+            else "The models were tested in folds of patients, and not forward in time.",
         ]
 
 
@@ -139,7 +149,7 @@ def _for_days_left(stays: Stays, limit: int | None) -> DaysLeftEntrants:
     return DaysLeftEntrants(
         ["r2", "rmse", "mae"],
         DayAlone("splines", limit, curves=False),
-        PooledRegression("best", limit, curves=False),
+        HazardRegression("best", limit, curves=False),
         {"xgboost": models.pooled_boosting(), "forest": models.pooled_forest()},
         partial(_as_days_left_model, limit=limit),
         landmarks.in_the_unit(landmarks.stay_days(stays, history)),
@@ -169,14 +179,14 @@ def _as_days_model(name: str, model: Any) -> models.LogDays:
     return models.LogDays(_design_for(model), model)
 
 
-def _as_days_left_model(name: str, model: Any, limit: int) -> PooledForest | PooledLearner:
+def _as_days_left_model(name: str, model: Any, limit: int) -> DaysModel:
     if not is_regressor(model):
         raise Refusal(f"The outcome is the days left, so {name!r} must be a regressor.")
-    if isinstance(model, PooledForest):
-        return model.set_params(limit=limit)
-    if not isinstance(model, PooledLearner):
+    if isinstance(model, BoostedHazard):
+        return model.set_params(limit=limit, curves=False)
+    if not isinstance(model, PooledForest | PooledLearner):
         model = PooledLearner(_design_for(model), model)
-    return model.set_params(limit=limit, curves=False)
+    return model.set_params(limit=limit)
 
 
 def _design_for(model: Any) -> models.Design | None:

@@ -1,15 +1,18 @@
 """A final model's forecasts for new stays: the days left, and the chances of going home."""
 
+from dataclasses import asdict
 from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from replication.evaluation.census import Arrivals
 from replication.evaluation.landmarks import plan_landmarks
 from replication.evaluation.trajectories import kinds_of, trajectories
 from replication.extracts.rules import ReadingRules
 from replication.extracts.stays import LENGTH, NOT_YET, Stays
+from replication.models.stay_curves import median_and_interval
 
 # An open stay that was last seen more days than this before the others has probably ended.
 STALE_AFTER = 2
@@ -25,11 +28,15 @@ class Forecasts(NamedTuple):
 
 def forecast_extras(stays: Stays, limit: int) -> dict[str, Any]:
     """What `forecast` must know of the training stays, as plain data."""
-    return {
+    horizons = sorted({min(horizon, limit) for horizon in plan_landmarks(stays).horizons})
+    extras = {
         "trajectories": kinds_of(stays.days),
-        "horizons": sorted({min(horizon, limit) for horizon in plan_landmarks(stays).horizons}),
+        "horizons": horizons,
         "longest": int(stays.y.max()),
     }
+    if stays.date is not None:
+        extras["arrivals"] = asdict(Arrivals.learn(stays, stays.date.max(), horizons[-1]))
+    return extras
 
 
 def forecast(
@@ -46,10 +53,12 @@ def forecast(
     own = stays.loc[stay].set_axis(days.index)
     date = own["admitted"] + pd.to_timedelta(day, unit="D")
     current = (own["ending"] == NOT_YET) & (own[LENGTH] == day)
-    today = date[current].max()
+    # New admissions alone are not the whole unit.
+    today = date[current & ~own["no_length"]].max()
     stale = current & (today - date > pd.Timedelta(days=STALE_AFTER))
     odd = {
         "the stay's first days are missing": own["first_day"] > 0,
+        "no length so far, so scored as on the day of admission": own["no_length"],
         "an ending unseen in training, read as having left": own["new_ending"],
         "last seen days before the others, so not in the census": stale,
         "beyond the longest stay in training, and scored as its last day": pd.Series(
@@ -59,15 +68,17 @@ def forecast(
     days, flags = rules.conform(days, odd | odd_values)
     current = (current & ~stale).to_numpy()
     X = trajectories(days, extras["trajectories"])
-    survival, home = model.predict_curves(X, np.arange(horizons[-1] + 1))
+    # A stored forest's curves end with its last time.
+    limit = model.limit if hasattr(model, "limit") else max(model.forest_.times_[-1], horizons[-1])
+    survival, home = model.predict_curves(X, np.arange(limit + 1))
 
     chances = {f"home_within_{horizon}": home[:, horizon] for horizon in horizons}
-    scored = pd.DataFrame(
-        {"prediction": model.predict(X), **chances, "current": current, "flags": flags}, X.index
-    )
+    scored = median_and_interval(survival).set_axis(X.index)
+    scored.insert(0, "prediction", model.predict(X))
+    scored = scored.assign(**chances, current=current, flags=flags)
     scored = (
         scored.reindex(places)
         .set_axis(frame.index)
         .fillna({"flags": "not scored: outside its stay"})
     )
-    return Forecasts(scored, survival[current], today)
+    return Forecasts(scored, survival[current, : horizons[-1] + 1], today)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from replication.extracts.stays import HOME, NOT_YET, Stays
 
 # Days ahead to ask about: the first of these that the stays are long enough for.
 HORIZONS = [(7, 14, 30), (3, 7, 14), (2, 4, 7), (1, 2, 3)]
-_FEWEST_ENDINGS, _FEWEST_NEW_PATIENTS = 10, 20
+# The first cut in time comes after this share of the admissions, and needs so many to have left.
+_SHARE_BEFORE_FIRST_CUT, _FEWEST_ENDINGS = 0.4, 50
+_FEWEST_CUTS, _MOST_CUTS, _FEWEST_NEW_PATIENTS = 4, 8, 30
 
 
 def stay_days(stays: Stays, history: pd.DataFrame) -> Cohort:
@@ -73,33 +76,25 @@ class LandmarkPlan:
         far_day: The last landmark for the longest horizon.
         horizons: The days ahead to ask about.
         limit: The days left are counted up to this, since a censored stay has no known mean.
-        unscored_days: Those at the end of a dated file, where the stays that were open on the day
-            of export are cut short, or absent.
-        end: The last date to score, if there are dates.
     """
 
     last_day: int
     far_day: int
     horizons: tuple[int, int, int]
     limit: int
-    unscored_days: int
-    end: pd.Timestamp | None
 
 
-def plan_landmarks(
-    stays: Stays, last_day: int = 0, far_day: int = 0, min_count: int = 1
-) -> LandmarkPlan:
+def plan_landmarks(stays: Stays, last_day: int = 0, far_day: int = 0) -> LandmarkPlan:
     """Goes up to the days that are asked for, or as far as enough stays reach.
 
     Args:
         stays: The stays.
         last_day: The last landmark that is wanted.
         far_day: The same, for the longest horizon.
-        min_count: A day's test part should have about this many patients, or more.
     """
     home = stays.rows(stays.ending == HOME)
     lengths = np.sort(home.y)[::-1]
-    enough = lengths[min(max(100, 6 * min_count), len(lengths) // 2)]
+    enough = lengths[min(100, len(lengths) // 2)]
     # The long stays may all be one patient's, and a split needs two.
     two_patients = home.y.groupby(home.patient.to_numpy()).max().nlargest(2).min()
     far_day = int(min(far_day, enough, two_patients))
@@ -108,18 +103,8 @@ def plan_landmarks(
     span = np.inf if stays.date is None else (stays.date.max() - stays.date.min()).days
     horizons = next((h for h in HORIZONS if h[-1] <= min(long_stay, span / 10)), HORIZONS[-1])
     doubled = 2 * horizons[-1]
-    limit = doubled if (lengths >= doubled).sum() > max(10, min_count) else horizons[-1]
-
-    unscored, end = 0, None
-    if stays.date is not None:
-        last_seen = (stays.date + _as_days(stays.y)).max()
-        if np.any(stays.ending == NOT_YET):
-            unscored = limit
-        elif (last_seen - stays.date.max()).days < long_stay:
-            # Nobody outlasts the last admission by much: this is a file of discharges.
-            unscored = 10 * int(np.ceil(np.quantile(lengths, 0.975) / 10))
-        end = last_seen - _as_days(unscored)
-    return LandmarkPlan(min(last_day, far_day), far_day, horizons, limit, unscored, end)
+    limit = doubled if (lengths >= doubled).sum() > 10 else horizons[-1]
+    return LandmarkPlan(min(last_day, far_day), far_day, horizons, limit)
 
 
 def split_in_order(today: Cohort, order: ArrayLike | None, share: float = 0.2) -> Split:
@@ -139,24 +124,59 @@ def split_in_order(today: Cohort, order: ArrayLike | None, share: float = 0.2) -
     return Split.where(today, training, ~training)
 
 
-def cut_in_time(stays: Stays, plan: LandmarkPlan, share: float = 0.2) -> pd.Timestamp | None:
-    """The date after which `share` of the admissions come, of those that the plan can score.
+class ForwardSplit(Split):
+    """Stay-days on either side of a cut in time. Training knows nothing after its last evening."""
 
-    There is none without dates, or if it would leave too few patients on either side.
+    def parts(self, cohort: Cohort) -> tuple[Cohort, Cohort]:
+        train, test = super().parts(cohort)
+        return censored_at(train, pd.Series(train.date).max()), test
+
+
+def cuts_in_time(stays: Stays) -> list[pd.Timestamp]:
+    """Dates that divide the later patients into four to eight even blocks, and the last admission's.
+
+    There are none without dates, or with too few patients before the first cut or in a block.
     """
     if stays.date is None:
-        return None
-    scorable = stays.date <= plan.end
-    if not scorable.any():
-        return None
-    cut = stays.date[scorable].quantile(1 - share, interpolation="lower")
-    ended = (stays.ending != NOT_YET) & (stays.y > 0)
-    learned = ended & (stays.date + _as_days(stays.y) <= cut)
-    earlier = (stays.date <= cut) & ((stays.y > 0) | (stays.ending == NOT_YET))
-    new = scorable & ~stays.patient.isin(stays.patient[earlier])
-    followed = stays.patient[new & (ended | (stays.y >= plan.limit))]
-    enough = learned.sum() >= _FEWEST_ENDINGS and followed.nunique() >= _FEWEST_NEW_PATIENTS
-    return cut if enough else None
+        return []
+    is_open = np.asarray(stays.ending == NOT_YET)
+    ends, overnight = stays.date + _as_days(stays.y), (stays.y > 0).to_numpy()
+    first = stays.date.groupby(stays.patient.to_numpy()).transform("min") == stays.date
+    scorable = stays.date <= _last_scorable(ends, is_open, plan_landmarks(stays).limit)
+    came = stays.date[overnight & first & scorable]
+    most = min(_MOST_CUTS, int(len(came) * (1 - _SHARE_BEFORE_FIRST_CUT) / _FEWEST_NEW_PATIENTS))
+    for n_blocks in range(most, _FEWEST_CUTS - 1, -1):
+        shares = np.linspace(_SHARE_BEFORE_FIRST_CUT, 1, n_blocks + 1)
+        cuts = came.quantile(shares, interpolation="lower").tolist()
+        learned = stays.patient[overnight & ~is_open & (ends <= cuts[0]).to_numpy()].nunique()
+        fewest = min(((came > cut) & (came <= end)).sum() for cut, end in pairwise(cuts))
+        if learned >= _FEWEST_ENDINGS and fewest >= _FEWEST_NEW_PATIENTS / 2:
+            return [*cuts[:-1], stays.date.max()]
+    return []
+
+
+def forward_folds(stays: Stays, rows: Cohort, limit: int) -> list[Split]:
+    """For each cut: all that was known that evening, and the patients who first came before the next.
+
+    `rows` are the stays' days in the unit. Without cuts there are no folds.
+    """
+    if not (cuts := cuts_in_time(stays)):
+        return []
+    date = pd.Series(rows.date)
+    came = date.groupby(rows.patient.to_numpy()).transform("min")
+    scorable = date <= _last_scorable(date + _as_days(rows.y), rows.ending == NOT_YET, limit)
+    folds = [
+        ForwardSplit.where(rows, date <= cut, (came > cut) & (came <= end) & scorable)
+        for cut, end in pairwise(cuts)
+    ]
+    # R² needs days left that differ.
+    varied = all(rows.y[rows.position.isin(f.test)].clip(upper=limit).nunique() > 1 for f in folds)
+    return list(folds) if varied else []
+
+
+def _last_scorable(ends: pd.Series, is_open: ArrayLike, limit: int) -> pd.Timestamp:
+    """Where stays were open on the day of export, later days are not known up to the limit."""
+    return ends.max() - _as_days(limit * bool(np.any(is_open)))
 
 
 def folds_of_days(folds: Sequence[Split], stays: Stays, rows: Cohort) -> list[Split]:

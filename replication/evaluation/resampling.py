@@ -88,7 +88,7 @@ def validate(
     parts = (
         [(cohort, splits)]
         if isinstance(splits, Cohort)
-        else ((cohort.at(split.train), cohort.at(split.test)) for split in splits)
+        else (split.parts(cohort) for split in splits)
     )
     runs = spread(
         _run, ((models[name], *pair, inspect.get(name)) for pair in parts for name in models)

@@ -1,7 +1,7 @@
 """Ways to divide a cohort. A patient's rows are never on both sides."""
 
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -28,10 +28,14 @@ class Split(NamedTuple):
     test: np.ndarray
 
     @classmethod
-    def where(cls, cohort: Cohort, train: ArrayLike, test: ArrayLike) -> "Split":
+    def where(cls, cohort: Cohort, train: ArrayLike, test: ArrayLike) -> Self:
         """From two masks of the cohort's rows."""
         position = cohort.position.to_numpy()
         return cls(position[np.asarray(train, bool)], position[np.asarray(test, bool)])
+
+    def parts(self, cohort: Cohort) -> tuple[Cohort, Cohort]:
+        """The rows to train on, and those to test on."""
+        return cohort.at(self.train), cohort.at(self.test)
 
 
 def k_folds(

@@ -1,5 +1,6 @@
 """Survival curves of stays: observed, predicted, and turned into predictions that can be scored."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,30 +9,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from replication.evaluation.curves import merge_bins
-from replication.evaluation.resampling import Inspector, Validation, beside
+from replication.evaluation.resampling import Inspector, Validation, beside, validate
 from replication.evaluation.scoring import score
+from replication.evaluation.splits import Split
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import HOME, NOT_YET
 from replication.models import StayForest
 from replication.models.censoring import censoring_weights
+from replication.models.stay_curves import median_and_interval
 from replication.models.survival_trees import LEAF
 
 
-def departures(days: ArrayLike, last_day: int, min_count: int = 1) -> pd.DataFrame:
-    """When stays of these whole lengths ended, up to `last_day`.
-
-    Returns:
-        A row for each run of days: its `first` and `last`, the `count` of stays that ended in it,
-        and the share `staying` beyond it. Each run has `min_count` stays, as have any beyond the last.
-    """
-    counts = np.bincount(np.minimum(days, last_day + 1).astype(int))
-    each = pd.DataFrame({"day": np.arange(len(counts)), "count": counts})
-    runs = each.groupby(merge_bins(counts, min_count)).agg(
-        first=("day", "min"), last=("day", "max"), count=("count", "sum")
-    )
-    runs["staying"] = 1 - runs["count"].cumsum() / counts.sum()
-    return runs[(runs["last"] <= last_day) & (runs["count"] >= min_count)]
+def departures(days: ArrayLike, last_day: int) -> pd.DataFrame:
+    """For each `day` up to `last_day`, the `count` of stays that ended then, and the share `staying`."""
+    counts = np.bincount(np.asarray(days, int), minlength=last_day + 1)
+    each = pd.DataFrame({"count": counts, "staying": 1 - counts.cumsum() / counts.sum()})
+    return each[: last_day + 1].reset_index(names="day")
 
 
 @dataclass(frozen=True)
@@ -67,16 +60,47 @@ def curves_of(validation: Validation) -> dict[str, Curves]:
     return found
 
 
+def held_out_curves(recipe: Mapping[str, Any], rows: Cohort, folds: Sequence[Split]) -> Curves:
+    """A final model's curves up to its limit, from a contest's folds. Each row is tested once."""
+    ((name, model),) = recipe.items()
+    first_deal: list[Split] = []
+    tested: set[int] = set()
+    for fold in folds:
+        if not tested.isdisjoint(fold.test):
+            break
+        first_deal.append(fold)
+        tested.update(fold.test)
+    return curves_of(validate(recipe, rows, first_deal, {name: curves_up_to(model.limit)}))[name]
+
+
 def counted_up_to(limit: int, predictions: pd.DataFrame, rows: Cohort) -> pd.DataFrame:
     """Predictions from `validate` on these stay-days, with any longer stay counted as `limit` days.
 
     Rows that were censored before the limit are left out, and the others' `weight` makes up for them.
     """
+    rows = rows.at(predictions["position"].unique())
     weight = censoring_weights(rows.y.to_numpy(), np.asarray(rows.ending != NOT_YET), limit)
     table = predictions.assign(
         y=predictions["y"].clip(upper=limit), weight=beside(predictions, rows, pd.Series(weight))
     )
     return table[table["weight"] > 0].reset_index(drop=True)
+
+
+def score_intervals(curves: Curves, rows: Cohort) -> pd.DataFrame:
+    """Rows of scores for the median and the 90% interval of the days left, up to the curves' last day."""
+    limit, found = curves.survival.columns[-1], median_and_interval(curves.survival.to_numpy())
+    known = _weighted(curves.model, curves.survival[0], rows, rows.y.clip(upper=limit), limit)
+    found = found.set_axis(curves.survival.index).loc[known["position"]].set_axis(known.index)
+    low, high = found["prediction_low"], found["prediction_high"]
+    measures = {
+        "mae_of_median": (known["y"] - found["median_days"]).abs(),
+        "coverage_90": known["y"].between(low, high),
+        "interval_days": high - low,
+    }
+    return pd.concat(
+        score(known.assign(y=own.astype(float)), "mean_observed", "bootstrap", 200).assign(metric=m)
+        for m, own in measures.items()
+    )
 
 
 def home_within(curves: Curves, rows: Cohort, horizon: int) -> pd.DataFrame:
@@ -119,39 +143,34 @@ def _weighted(
     return table[table["weight"] > 0].sort_values("fold", kind="stable", ignore_index=True)
 
 
-def calibration_by_tenths(calls: pd.DataFrame, min_count: int = 1) -> pd.DataFrame:
+def calibration_by_tenths(calls: pd.DataFrame) -> pd.DataFrame:
     """The `predicted` chance in each tenth of the rows of `home_within`, and the share observed.
 
     That share is value, low and high. Its interval resamples patients, since their days are alike.
-    A tenth is left out if it has patients of either outcome, but fewer than `min_count`.
     """
     tenth = np.ceil(10 * calls["prediction"].rank(pct=True))
     scores = score(calls.assign(model=tenth), ["mean_predicted", "mean_observed"], "bootstrap", 200)
     predicted, observed = (part for _, part in scores.groupby("metric", sort=False))
-    points = observed.assign(predicted=predicted["value"].to_numpy()).sort_values("predicted")
-    return points.loc[points["support"] >= min_count, ["predicted", "value", "low", "high"]]
+    return observed.assign(predicted=predicted["value"].to_numpy()).sort_values("predicted")
 
 
-def early_warning(curves: Curves, rows: Cohort, horizon: int, min_count: int = 1) -> pd.DataFrame:
+def early_warning(curves: Curves, rows: Cohort, horizon: int) -> pd.DataFrame:
     """The activity monitoring (AMOC) curve: days of warning of a discharge, against false alarms.
 
     An alarm is false on a day more than `horizon` before the end. A stay's warning runs from its
     first true alarm, and is 0 without one. The stays must all have ended.
 
     Returns:
-        The columns horizon, false_alarms and warning, with a row for each threshold at which they
-        rest on `min_count` stays or on none.
+        The columns horizon, false_alarms and warning, with a row for each threshold. There are none
+        if no day is more than `horizon` before the end, or if every day is.
     """
     risks = leaving_within(curves, rows, horizon)
     left, stay = (beside(risks, rows, c).to_numpy() for c in (rows.y, rows.extras["stay"]))
     near, points = left <= horizon, []
-    for threshold in np.linspace(0, 1, 21):
+    for threshold in np.linspace(0, 1, 21) if 0 < near.mean() < 1 else []:
         alarm = risks["prediction"].to_numpy() > threshold
         warning = pd.Series(left * alarm)[near].groupby(stay[near]).max()
-        far, misled = len(set(stay[~near])), len(set(stay[~near & alarm]))
-        counts = [far, misled, len(warning), (warning > 0).sum()]
-        if far and not any(0 < count < min_count for count in counts):
-            points.append((horizon, alarm[~near].mean(), warning.mean()))
+        points.append((horizon, alarm[~near].mean(), warning.mean()))
     return pd.DataFrame(points, columns=["horizon", "false_alarms", "warning"])
 
 

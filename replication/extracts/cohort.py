@@ -98,8 +98,8 @@ class Cohort:
         Args:
             frame: A row for each patient or stay, with any index.
             mapping: A whole mapping, in place of `keys`.
-            target: "event", "days" or "stays". By default the outcome decides, and `stay` means
-                stays.
+            target: "event", "days" or "stays". By default the outcome decides, and `stay` or `ending`
+                means stays.
             extras: Columns to keep for description, if the frame has them, and never to model.
             like: The training cohort, if this one is to validate its models. It is read by the
                 same rules, and loses the patients that are in both.
@@ -140,7 +140,7 @@ class Cohort:
             raise Refusal(f"There is no target {target!r}. Choose from: event, days, stays.")
         mapping = mapping or keyword_mapping(keys)
         with numbered(frame) as cells:
-            if target == "stays" or (target is None and mapping.stay):
+            if target == "stays" or (target is None and (mapping.stay or mapping.ending)):
                 if like is not None:
                     raise Refusal("Stays day by day cannot be an external cohort.")
                 stays = build_stays(cells, mapping, Path(folder))
@@ -211,7 +211,8 @@ def build_cohort(
     like: Cohort | None = None,
 ) -> Cohort:
     """`Cohort.from_frame` for a `numbered` frame with a row for each prediction."""
-    if daily := [key for key in ("stay", "day", "ending", "events") if getattr(mapping, key)]:
+    of_stays = ("stay", "day", "ending", "events", "exported")
+    if daily := [key for key in of_stays if getattr(mapping, key)]:
         raise Refusal(f"Only a study of stays day by day takes `{daily[0]}` in its mapping.")
     # Another hospital's file is large enough to settle its own decimal marks and order of dates.
     known = {

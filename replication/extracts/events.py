@@ -15,6 +15,9 @@ from replication.extracts.screening import impossible_values
 from replication.extracts.table import Table
 from replication.extracts.values import is_label
 
+FILL_DOWN = (
+    "If an identifier is written on its first row only, add `fill_down: true` to the mapping."
+)
 _PER_DAY = {"seconds": 86_400, "minutes": 1_440, "hours": 24, "days": 1}
 # A day without such events had none. Any other value is unknown, until one is carried forward.
 _ZERO_IF_NONE = {"sum", "count", "any"}
@@ -46,6 +49,8 @@ def roll_up(
     try:
         oddities = blank_invalid(table, events.columns, read_later)
         values, passes = table.frame(events.columns), table.passes_where()
+        if (unnamed := table[events.stay].isna()).mean() > 0.25:
+            raise Refusal(f"{unnamed.sum():,} rows have no {events.stay!r}. {FILL_DOWN}")
         stay = table[events.stay].map(pd.Series(stays.index, stays["id"].to_numpy()))
         time = _days_since_admission(table, events, stays.reindex(stay).set_axis(stay.index))
     except Refusal as refusal:

@@ -1,5 +1,6 @@
 """The mapping: which columns of an extract play which part in a study."""
 
+import datetime
 import re
 from numbers import Real
 from pathlib import Path, PureWindowsPath
@@ -13,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     ValidationError,
     model_validator,
 )
@@ -40,6 +42,8 @@ def _leaves_folder(name: str) -> bool:
 
 
 CHOOSE = "CHOOSE"
+# Stands for the column `stay` where each row is one, and none is mapped.
+EACH_ROW = "(each row)"
 SITE_NAME = r"(hospital|hosp|facility|site|centre|center)_?(id|name|code)?"
 Names = Annotated[list[str], BeforeValidator(_texts)]
 Words = Annotated[str, AfterValidator(tidy)]
@@ -155,6 +159,8 @@ class Mapping(Section):
     stay: str | None = None
     day: str | None = None
     ending: Ending | None = None
+    exported: Annotated[datetime.date, PlainSerializer(str)] | None = None
+    fill_down: bool = False
     events: Annotated[list[Events], BeforeValidator(_listed)] = []
     labels: dict[str, Annotated[Label, BeforeValidator(_named)]] = {}
 
@@ -183,6 +189,12 @@ class Mapping(Section):
         return self
 
     @model_validator(mode="after")
+    def _export_has_dates(self) -> Self:
+        if self.exported and not self.date:
+            raise ValueError("`exported` needs the `date` of admission.")
+        return self
+
+    @model_validator(mode="after")
     def _ordered_ranges(self) -> Self:
         for name, (low, high) in self.ranges.items():
             if low is not None and high is not None and low > high:
@@ -205,7 +217,7 @@ class Mapping(Section):
         outcomes = [outcome.column for outcome in self.outcome]
         named = [*outcomes, *self.predictors, self.patient, self.site, self.date, *self.subgroups]
         named += [self.stay, self.day, self.ending.column if self.ending else None]
-        return list(dict.fromkeys(name for name in named if name))
+        return list(dict.fromkeys(name for name in named if name and name != EACH_ROW))
 
 
 class TextLoader(yaml.BaseLoader):

@@ -10,10 +10,11 @@ import pandas as pd
 from replication.errors import Problems, Refusal
 from replication.extracts.cohort import Cohort, apply_exclusions, as_predictors, assemble
 from replication.extracts.columns import ColumnFormat, ColumnType
-from replication.extracts.events import formats_of, roll_up
+from replication.extracts.events import FILL_DOWN, formats_of, roll_up
+from replication.extracts.exports import NEAR_THE_EXPORT, near_the_export
 from replication.extracts.flow import Note
 from replication.extracts.layout import MAX_ROWS
-from replication.extracts.mapping import Ending, Mapping
+from replication.extracts.mapping import EACH_ROW, Ending, Mapping
 from replication.extracts.oddities import OUT_OF_RANGE, Oddities, blank_invalid, outside
 from replication.extracts.outcomes import is_among
 from replication.extracts.screening import impossible_values, screen_stays
@@ -42,29 +43,31 @@ class Stays(Cohort):
 
 def build_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
     """`folder` is where the mapping's event files are."""
+    if mapping.stay is None:
+        if mapping.day or mapping.events:
+            needs = "day" if mapping.day else "events"
+            raise Refusal(
+                f"With `{needs}`, the mapping must give the column that names the `stay`."
+            )
+        mapping = mapping.model_copy(update={"stay": EACH_ROW})
     stays = read_stays(cells, mapping, folder)
     ending = np.asarray(stays.ending)
-    screen_stays(Table(cells, mapping), stays, ending == HOME, ending != NOT_YET)
+    try:
+        screen_stays(Table(cells, mapping), stays, ending == HOME, ending != NOT_YET)
+    except Refusal as refusal:
+        if near := stays.excluded.get(NEAR_THE_EXPORT):
+            cut = f"{near:,} stays admitted after {pd.Series(stays.date).max():%d %b %Y}"
+            cause = f"{cut} were left out, since the file has no open stays. Export those too."
+            raise Refusal(*refusal.args, cause) from None
+        raise
     return stays
 
 
 def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
-    if mapping.stay is None:
-        raise Refusal("This study follows stays day by day: map the column that names the `stay`.")
     kinds: dict[str, ColumnType] = {o.column: "number" for o in mapping.outcome}
-    table = Table(cells, mapping, kinds | {mapping.stay: "identifier"})
-    rows = _rows(table, mapping.stay)
-    stays = _stay_facts(table, rows)
-    kept, excluded = apply_exclusions(
-        {
-            # Judged at admission: a filter on later days would choose stays by their future.
-            "Outside the mapping's filter": ~table.passes_where().loc[stays.index],
-            "Length or ending missing": stays[[LENGTH, "ending"]].isna().any(axis="columns"),
-            "Negative stay": stays[LENGTH] < 0,
-            "Admission date missing": stays["admitted"].isna() & bool(mapping.date),
-        }
-    )
-    stays = stays[kept]
+    table = Table(cells, mapping, kinds | {str(mapping.stay): "identifier"})
+    rows = _rows(table, str(mapping.stay))
+    stays, excluded, about_export = _eligible(table, _stay_facts(table, rows), rows)
     days, notes, _ = _days(table, rows, stays, folder)
 
     roles = [name for name in (mapping.site, *mapping.subgroups) if name and name not in days]
@@ -72,13 +75,9 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
     if mapping.date:
         at_admission[mapping.date] = stays["admitted"]
     cohort = assemble(table, at_admission, stays[[LENGTH]], excluded, varying=days)
-    if mapping.site in days:
-        days[mapping.site] = (
-            at_admission[mapping.site]
-            .astype("str")
-            .map(cohort.site_key)
-            .reindex(days.index, level="stay")
-        )
+    for name in days:
+        if mapping.site and name_key(name) == name_key(mapping.site):
+            days[name] = pd.Series(cohort.site).reindex(days.index, level="stay")
     if mapping.ending and (others := stays.index[stays["ending"] == OTHERWISE]).size:
         values = (
             table[mapping.ending.column][rows["stay"].isin(others).reindex(cells.index)]
@@ -88,30 +87,86 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
         notes.append(
             Note(f"Endings other than home: {', '.join(map(str, values[:20]))}", private=True)
         )
-    parts = {"ending": stays["ending"].astype(int), "notes": cohort.notes + notes, "unit": "Stays"}
+    notes = cohort.notes + about_export + notes
+    parts = {"ending": stays["ending"].astype(int), "notes": notes, "unit": "Stays"}
     return Stays(**vars(cohort) | parts, days=as_predictors(days[list(cohort.X)]))
+
+
+def _eligible(
+    table: Table, stays: pd.DataFrame, rows: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, int], list[Note]]:
+    """The stays to analyse, the others by reason, and notes."""
+    mapping, notes = table.mapping, []
+    reasons = {
+        # Judged at admission: a filter on later days would choose stays by their future.
+        "Outside the mapping's filter": ~table.passes_where().loc[stays.index],
+        "Length or ending missing": stays[[LENGTH, "ending"]].isna().any(axis="columns"),
+        "Negative stay": stays[LENGTH] < 0,
+        "Admission date missing": stays["admitted"].isna() & bool(mapping.date),
+    }
+    of_length = {name_key(name) for o in mapping.outcome for name in table.with_sources([o.column])}
+    for name, limits in mapping.ranges.items():
+        if name_key(name) in of_length:
+            reasons[f"{name} out of range"] = (
+                outside(table[name], limits).groupby(rows["stay"]).any()
+            )
+    kept, excluded = apply_exclusions(reasons)
+    stays = stays[kept]
+    analysed = rows["stay"].where(rows["stay"].isin(stays.index))
+    _refuse_impossible(table, [outcome.column for outcome in mapping.outcome], analysed)
+    _refuse_too_long(stays[LENGTH], "or leave it out with `where`, or `ranges` for the outcome")
+    if mapping.date:
+        _refuse_impossible(table, [mapping.date], analysed)
+        exported = pd.Timestamp(mapping.exported) if mapping.exported else None
+        still_open = stays["ending"] == NOT_YET
+        near, notes = near_the_export(stays["admitted"], stays[LENGTH], still_open, exported)
+        stays, excluded = stays[~near], excluded | apply_exclusions({NEAR_THE_EXPORT: near})[1]
+    return stays, excluded, notes
+
+
+def _refuse_too_long(days: pd.Series, otherwise: str) -> None:
+    if days.max() > LONGEST_STAY:
+        raise Refusal(
+            f"The stay in row {days.idxmax()} lasts {days.max():,.0f} days, and the limit is "
+            f"{LONGEST_STAY:,}. Check that lengths are in days. Then correct it, {otherwise}."
+        )
+    if days.sum() > MAX_ROWS:
+        raise Refusal(
+            f"The stays add up to {days.sum():,.0f} days, and the limit is {MAX_ROWS:,}. "
+            "Check that lengths are in days, or export fewer."
+        )
 
 
 def days_to_score(
     cells: pd.DataFrame, mapping: Mapping, formats: dict[str, ColumnFormat], folder: Path
 ) -> tuple[pd.MultiIndex, pd.DataFrame, pd.DataFrame, Oddities]:
-    """See `ReadingRules.read_days`. Without a column of endings, every stay is still going on."""
-    table = Table(cells, mapping)
-    ending = mapping.ending if mapping.ending and mapping.ending.column in table else None
-    date = mapping.date if mapping.date and (mapping.events or mapping.date in table) else None
+    """See `ReadingRules.read_days`.
+
+    Without a column of endings, every stay is still going on. Without lengths, it has just begun.
+    """
+    table = Table(cells, mapping, known=formats)
+
+    def has(name: str | None) -> bool:
+        return bool(name) and all(part in table for part in table.with_sources([str(name)]))
+
+    ending = mapping.ending if mapping.ending and has(mapping.ending.column) else None
     # A table of stays has no other way to say how long each has lasted so far.
-    outcome = [] if mapping.day else mapping.outcome
-    table = Table(
-        cells,
-        mapping.model_copy(update={"ending": ending, "date": date, "outcome": outcome}),
-        known=formats,
-    )
-    rows = _rows(table, str(mapping.stay))
+    outcome = [o for o in mapping.outcome if not mapping.day and has(o.column)]
+    outcome = [o for o in outcome if table[o.column].notna().any()]
+    present = {
+        "ending": ending,
+        "outcome": outcome,
+        "date": mapping.date if mapping.events or has(mapping.date) else None,
+        "stay": mapping.stay if mapping.day or mapping.events or has(mapping.stay) else EACH_ROW,
+        "exported": None,
+    }
+    table = Table(cells, mapping.model_copy(update=present), known=formats)
+    rows = _rows(table, str(table.mapping.stay))
     stays = _stay_facts(table, rows)
     stays["ending"] = stays["ending"].fillna(NOT_YET) if ending else NOT_YET
     rows["day"] = rows["day"] if mapping.day else stays[LENGTH]
     places = pd.MultiIndex.from_frame(rows.loc[cells.index, ["stay", "day"]])
-    stays["new_ending"] = False
+    stays["new_ending"], stays["no_length"] = False, not (mapping.day or outcome)
     stays["first_day"] = rows.groupby("stay")["day"].min() if mapping.day else 0
     if ending:
         last = table[ending.column].loc[rows.index].groupby(rows["stay"]).last()
@@ -125,6 +180,7 @@ def days_to_score(
     stays = stays[stays[LENGTH] >= 0]
     if stays.empty:
         raise Refusal("No stay has a length of 0 days or more, so there is nothing to score.")
+    _refuse_too_long(stays[LENGTH], "or remove it")
     days, _, odd = _days(table, rows if mapping.day else rows.assign(day=0), stays, folder)
     return places, stays, days, odd
 
@@ -132,13 +188,13 @@ def days_to_score(
 def _rows(table: Table, stay: str) -> pd.DataFrame:
     """Each row's stay, labelled by the number of the stay's first row, and its day."""
     day_column = table.mapping.day
-    named = table.frame(filter(None, [stay, day_column]))
+    named = table.frame(name for name in (stay, day_column) if name and name != EACH_ROW)
     day = pd.to_numeric(named[day_column], errors="coerce") if day_column else 0
-    rows = pd.DataFrame({"id": named[stay], "day": day})
-    if (faulty := rows["id"].isna() | ~(rows["day"] >= 0) | (rows["day"] % 1 != 0)).any():
-        raise Refusal(
-            f"Row {faulty.idxmax()} needs a stay, and a whole day from 0 if `day` is mapped."
-        )
+    rows = pd.DataFrame({"id": named.get(stay, named.index.to_series()), "day": day})
+    if (unnamed := rows["id"].isna()).any():
+        raise Refusal(f"Row {unnamed.idxmax()} needs a stay. {FILL_DOWN}")
+    if (faulty := ~(rows["day"] >= 0) | (rows["day"] % 1 != 0)).any():
+        raise Refusal(f"Row {faulty.idxmax()} needs a whole day from 0.")
     if (repeated := rows.duplicated()).any():
         fix = "Keep one row for each day." if day_column else "If rows are days, map the `day`."
         raise Refusal(f"Row {repeated.idxmax()} repeats an earlier row's stay. {fix}")
@@ -170,26 +226,22 @@ def _stay_facts(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
             raise Refusal(
                 f"The outcome must be each stay's whole length in days, and {outcome.name!r} is not."
             )
-        if not table.known:
-            counted = table.passes_where() & (table[outcome.column] >= 0)
-            _refuse_impossible(table, [outcome.column], rows["stay"].where(counted))
         fractional = (given.first() % 1 > 0).any()
         stays[LENGTH] = np.floor(given.first() + fractional * stays["clock"]).mask(
             given.first() < 0, -1
         )
         if mapping.day:
             stays[LENGTH] = stays[LENGTH].fillna(last_day[stays["ending"] == NOT_YET])
-    if (unknown := stays[LENGTH].isna() & (stays["ending"] == NOT_YET)).any():
-        raise Refusal(
-            f"The stay in row {unknown.idxmax()} has not ended, and has no length. "
-            "Give such stays their days up to the export, with `derive` if need be."
-        )
     if mapping.date:
         stays["admitted"] = _admissions(table, mapping.date, rows)
-    if stays[LENGTH].max() > LONGEST_STAY or stays[LENGTH].sum() > MAX_ROWS:
+    if mapping.exported:
+        so_far = (pd.Timestamp(mapping.exported) - stays["admitted"]).dt.days
+        stays[LENGTH] = stays[LENGTH].fillna(so_far[stays["ending"] == NOT_YET])
+    if (unknown := stays[LENGTH].isna() & (stays["ending"] == NOT_YET)).any():
+        either = "" if table.known else " Or give the `date` of admission and `exported`."
         raise Refusal(
-            f"The limits are {LONGEST_STAY:,} days for a stay and {MAX_ROWS:,} in all, and the "
-            f"longest here is {stays[LENGTH].max():,.0f}. Check that the length is in days."
+            f"The stay in row {unknown.idxmax()} has not ended, and has no length. "
+            f"Give such stays their days up to the export.{either}"
         )
     return stays
 
@@ -250,7 +302,7 @@ def _days(
     odd_rows = blank_invalid(table, early, read_later=set().union(*map(table.sources, late)))
     own = table.frame(early)
     if not table.known:
-        names = [*own, *mapping.subgroups, *filter(None, [mapping.date])]
+        names = [*own, *mapping.subgroups]
         names = [name for name in names if name not in late and name in table]
         _refuse_impossible(table, names, rows["stay"].where(rows["stay"].isin(stays.index)))
     own = own.set_axis(pd.MultiIndex.from_frame(rows.loc[own.index, ["stay", "day"]]))

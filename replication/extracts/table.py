@@ -217,6 +217,8 @@ class Table:
             raise Refusal(f"The file has {count} columns named {name!r}. Rename all but one.")
         cells = self.cells.iloc[:, self._headers.index(key)]
         column = self.reader.read(cells, name, self.kinds.get(key))
+        if self.mapping.fill_down and self.kinds.get(key) == "identifier":
+            column = column.ffill()
         if key not in self.known:
             self.reader.formats[key].header = str(cells.name).strip()
         settled = key in self.kinds or key in self.known

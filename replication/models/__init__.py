@@ -7,10 +7,11 @@ from replication.models.classifiers import (
 )
 from replication.models.days_left import LogNormalAFT, StayForest, StayLSTM
 from replication.models.design import Design, Groups
+from replication.models.hazards import pooled_boosting
 from replication.models.imputation import ChainedImputer
 from replication.models.log_days import Blend, LogDays, OnBins, RuleFit
 from replication.models.penalised import PenalisedDaysRegression, PenalisedRegression
-from replication.models.pooled import pooled_boosting, pooled_forest
+from replication.models.pooled import pooled_forest
 from replication.models.protocol import ProtocolLogistic
 from replication.models.stay_scales import StayScales
 from replication.models.survival_forest import SurvivalForest

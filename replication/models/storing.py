@@ -6,24 +6,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from replication.models.classifiers import Tuned
 from replication.models.days_left import StayForest
 from replication.models.design import Design
 from replication.models.equation import CurveTerm, Equation, LevelsTerm
+from replication.models.grouped_curves import GroupedCurves
+from replication.models.hazards import BoostedHazard, HazardRegression
 from replication.models.log_days import LogDays
 from replication.models.logistic import log_odds
 from replication.models.penalised import Regression
-from replication.models.pooled import PooledLearner, PooledRegression
-from replication.models.stay_curves import StayCurves
+from replication.models.pooled import PooledLearner
+from replication.models.stay_curves import BoostedLogOdds, Hazards
 from replication.models.survival_forest import SurvivalForest
 from replication.models.survival_trees import LEAF, Trees
 from replication.models.terms import CodeTerm, IndicatorTerm, NumberTerm
 from replication.models.updating import Updated
 
-Storable = Regression | Tuned | LogDays | StayForest | PooledRegression | PooledLearner | Updated
+Storable = Regression | Tuned | LogDays | StayForest | HazardRegression | BoostedHazard | Updated
 _TERMS = {"number": NumberTerm, "indicator": IndicatorTerm, "code": CodeTerm}
 
 
@@ -59,24 +60,11 @@ class PlainModel:
         return np.expm1(within) if self.learned_logs else within
 
 
-@dataclass(frozen=True)
-class PlainDaysLeft:
-    """A regression or boosted trees for the days left, with the curves that go with them."""
-
-    model: Equation | PlainModel
-    curves: StayCurves
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.model.predict(X)
-
-    def predict_curves(self, X: pd.DataFrame, times: ArrayLike) -> np.ndarray:
-        return self.curves.predict(X, self.predict(X), times)
-
-
 def can_store(learner: Any) -> bool:
     """Whether a tuned learner is a survival forest, or XGBoost's trees in a form that we read."""
     return isinstance(learner, StayForest) or (
-        hasattr(getattr(learner, "model", None), "get_booster")
+        not isinstance(learner, PooledLearner)
+        and hasattr(getattr(learner, "model", None), "get_booster")
         and learner.model.objective in ("binary:logistic", "reg:squarederror")
         and getattr(learner.design, "sparse_above", 0) == np.inf
     )
@@ -85,13 +73,15 @@ def can_store(learner: Any) -> bool:
 def store(model: Storable, folder: Path, stem: str) -> dict[str, Any]:
     """The model's description. Trees go beside it, in a file whose name starts with `stem`."""
     stored = _store_predictor(model, folder, stem)
-    if isinstance(model, PooledRegression | PooledLearner):
-        stored["curves"] = asdict(model.curves_)
+    if isinstance(model, HazardRegression | BoostedHazard):
+        own = model.hazards_
+        home = asdict(own.home) if isinstance(own.home, Equation) else own.home
+        stored["hazards"] = {"shift": own.shift, "limit": own.limit, "home": home}
     return stored
 
 
 def _store_predictor(model: Storable, folder: Path, stem: str) -> dict[str, Any]:
-    if isinstance(model, Regression | PooledRegression | Updated):
+    if isinstance(model, Regression | HazardRegression | Updated):
         return {"equation": asdict(model.equation_)}
     names = {kind: name for name, kind in _TERMS.items()}
     stored: dict[str, Any] = {
@@ -104,6 +94,8 @@ def _store_predictor(model: Storable, folder: Path, stem: str) -> dict[str, Any]
         return stored | {"forest": f"{stem}.npz", "cuts": [cuts.tolist() for cuts in forest.cuts_]}
     model.model_.get_booster().save_model(folder / f"{stem}.json")
     stored["booster"] = f"{stem}.json"
+    if isinstance(model, BoostedHazard):
+        return stored
     return stored | (
         {"calibration": model.calibration_}
         if isinstance(model, Tuned)
@@ -113,14 +105,18 @@ def _store_predictor(model: Storable, folder: Path, stem: str) -> dict[str, Any]
 
 def load(
     stored: dict[str, Any], folder: Path
-) -> Equation | PlainModel | PlainDaysLeft | StayForest:
+) -> Equation | PlainModel | Hazards | GroupedCurves | StayForest:
     """The model that `store` described, ready to predict."""
     model = _load_predictor(stored, folder)
-    if "curves" not in stored or isinstance(model, StayForest):
+    about = stored.get("hazards") or stored.get("curves")
+    if not about or isinstance(model, StayForest):
         return model
-    home = stored["curves"]["home"]
-    home = _equation(**home) if isinstance(home, dict) else home
-    return PlainDaysLeft(model, StayCurves(**stored["curves"] | {"home": home}))
+    if isinstance(about["home"], dict):
+        about = about | {"home": _equation(**about["home"])}
+    if "curves" in stored:
+        return GroupedCurves(model, **about)
+    leaving = model if isinstance(model, Equation) else BoostedLogOdds(model.design, model.booster)
+    return Hazards(leaving, **about)
 
 
 def _load_predictor(stored: dict[str, Any], folder: Path) -> Equation | PlainModel | StayForest:

@@ -33,12 +33,12 @@ def stay_lengths(departures: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Example:
         >>> import replication as rp
         >>> from replication.evaluation.survival import departures
-        >>> rp.plots.stay_lengths(departures(rp.example_patients()["stay"], 14, 11)).get_xlabel()
+        >>> rp.plots.stay_lengths(departures(rp.example_patients()["stay"], 14)).get_xlabel()
         'Length of stay, days'
     """
-    ax, edges = ax or panels(height=2.6), np.r_[0, departures["last"] + 1]
-    ax.stairs(departures["count"] / np.diff(edges), edges - 0.5, fill=True, color=BLUE)
-    ax.set(xlabel="Length of stay, days", ylabel="Stays for each day of length")
+    ax = ax or panels(height=2.6)
+    ax.stairs(departures["count"], np.r_[0, departures["day"] + 1] - 0.5, fill=True, color=BLUE)
+    ax.set(xlabel="Length of stay, days", ylabel="Stays")
     ax.locator_params("x", integer=True)
     return ax
 
@@ -55,15 +55,15 @@ def survival_curves(groups: dict[str, pd.DataFrame], ax: Axes | None = None) -> 
         >>> import replication as rp
         >>> from replication.evaluation.survival import departures
         >>> by_sex = rp.example_patients().groupby("sex")["stay"]
-        >>> ax = rp.plots.survival_curves({sex: departures(stay, 14, 11) for sex, stay in by_sex})
+        >>> ax = rp.plots.survival_curves({sex: departures(stay, 14) for sex, stay in by_sex})
         >>> len(ax.lines)
         2
     """
     ax = ax or panels(height=3.8)
     ax.set_prop_cycle(color=_PALETTE)
-    for name, runs in groups.items():
+    for name, curve in groups.items():
         label = "\n".join(shortened(part, 50) for part in name.splitlines())
-        ax.plot([0, *runs["last"]], [1, *runs["staying"]], marker=".", label=label)
+        ax.step([0, *curve["day"]], [1, *curve["staying"]], where="post", label=label)
     ax.set(xlabel="Days ahead", ylabel="Share still in the unit", ylim=(0, 1.02))
     ax.locator_params("x", integer=True)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1.2, fontsize=8)
@@ -116,10 +116,10 @@ def by_day(scores: pd.DataFrame, panel: str = "metric") -> np.ndarray:
         >>> ax.get_ylabel()
         'R²'
     """
-    parts = dict(iter(scores.groupby(panel, sort=False)))
-    axes = panels(len(parts), height=3.3, squeeze=False, sharey=panel == "horizon")[0]
-    for ax, (key, part) in zip(axes, parts.items(), strict=True):
-        for model, own in part.dropna(subset="value").groupby("model", sort=False):
+    parts = dict(iter(scores.dropna(subset="value").groupby(panel, sort=False)))
+    axes = panels(max(len(parts), 1), height=3.3, squeeze=False, sharey=panel == "horizon")[0]
+    for ax, (key, part) in zip(axes, parts.items(), strict=False):
+        for model, own in part.groupby("model", sort=False):
             day = own["landmark"].astype(int)
             ax.plot(day, own["value"], marker="o" if len(own) < 12 else "", **line(model))
             ax.fill_between(day, own["low"], own["high"], color=colour(model), alpha=0.1, lw=0)
@@ -128,12 +128,12 @@ def by_day(scores: pd.DataFrame, panel: str = "metric") -> np.ndarray:
         title = f"Within {days(key)}" if panel == "horizon" else ""
         ax.set(xlabel="Day of the stay", ylabel=metric_name(metric) + unit, title=title)
         ax.locator_params("x", integer=True, nbins=6)
-        if part["value"].isna().all():
-            ax.set_xticks([])
-            ax.text(0.5, 0.5, "Too few patients", ha="center", transform=ax.transAxes)
         if metric == "r2":
-            ax.set_ylim(max(ax.get_ylim()[0], -0.5), 1)
-    legend_below(axes)
+            # A few days far below zero would flatten the rest.
+            ax.set_ylim(max(ax.get_ylim()[0], min(-0.5, part["value"].quantile(0.25) - 0.1)), 1)
+            ax.axhline(0, **GUIDE)
+    if parts:
+        legend_below(axes)
     return axes
 
 
@@ -217,31 +217,32 @@ def patients_remaining(chances: np.ndarray, happened: np.ndarray, ax: Axes | Non
 
 
 @styled
-def census(forecasts: pd.DataFrame, since: pd.Timestamp, ax: Axes | None = None) -> Axes:
-    """The forecast census with its 90% band, against the beds.
+def census(course: pd.DataFrame, beds: int | None = None, ax: Axes | None = None) -> Axes:
+    """The forecast census with its 90% band, over what happened.
 
     Args:
-        forecasts: The rows of `evaluation.census.backtest` for one number of days ahead. What
-            happened is drawn too, unless its column `census` is dropped.
-        since: The cut in time, from which days are counted so that no date is shown.
+        course: As from `evaluation.backtests.course`.
+        beds: Drawn as a line, if given.
         ax: Where to draw.
 
     Example:
         >>> import replication as rp
         >>> import pandas as pd
-        >>> dates = pd.date_range("2024-01-01", periods=3, freq="8D")
-        >>> rows = {"date": dates, "ahead": 7, "mean": [20, 23, 21], "low": 17, "high": 26, "beds": 25}
-        >>> rp.plots.census(pd.DataFrame(rows), dates[0]).get_ylabel()
+        >>> days = pd.DataFrame({"landmark": [0, 8, 16], "horizon": 7})
+        >>> forecast = days.assign(metric="census", value=[20, 23, 21], low=17, high=26)
+        >>> happened = days.assign(metric="census_observed", value=[19, 25, 22])
+        >>> rp.plots.census(pd.concat([forecast, happened]), beds=25).get_ylabel()
         'Patients in the unit'
     """
-    ax, beds = ax or panels(height=3), forecasts["beds"].iloc[0]
-    day = (forecasts["date"] - since).dt.days + forecasts["ahead"]
-    band = {"color": RED, "alpha": 0.2, "linewidth": 0, "label": "90% band"}
-    ax.fill_between(day, forecasts["low"], forecasts["high"], **band)
-    ax.plot(day, forecasts["mean"], color=RED, label="Forecast")
-    if "census" in forecasts:
-        ax.plot(day, forecasts["census"], ".", color=INK, label="What happened")
-    ax.axhline(beds, **GUIDE, label=f"{beds} beds")
-    ax.set(xlabel="Days after the cut", ylabel="Patients in the unit")
-    ax.legend()
+    ax, course = ax or panels(height=3.2), course.assign(day=course["landmark"] + course["horizon"])
+    forecast, happened = (course[course["metric"] == m] for m in ("census", "census_observed"))
+    ax.plot("day", "value", data=happened, color=INK, linewidth=1, label="What happened")
+    ax.plot("day", "value", data=forecast, color=RED, linewidth=1.2, label="Forecast")
+    band = {"color": RED, "alpha": 0.18, "linewidth": 0, "label": "90% band"}
+    ax.fill_between(forecast["day"].astype(int), forecast["low"], forecast["high"], **band)
+    if beds is not None:
+        ax.axhline(beds, **GUIDE, label=f"{beds} beds")
+    ax.set(xlabel="Days after the first forecast", ylabel="Patients in the unit")
+    ax.locator_params(integer=True)
+    legend_below(ax, 4)
     return ax

@@ -17,7 +17,7 @@ from replication.models import storing
 from replication.models.equation import CurveTerm
 from replication.models.terms import NumberTerm
 
-FORMAT = 2
+FORMAT = 3
 FILE = Path("model", "model.json")
 # The folder with a copy of the model that this one updates, and the key that names its outcome.
 _GIVEN = "given"
@@ -31,7 +31,7 @@ def store_models(folder: Path, models: list[tuple[FinalModel, pd.DataFrame]]) ->
     for number, (final, X) in enumerate(models, start=1):
         fitted = final.estimator
         terms = fitted.equation_.all_terms if final.is_regression else fitted.design_.terms_
-        made_up = _made_up_rows(terms, X)
+        made_up = _made_up_rows([term for term in terms if term.name in X], X)
         check = {"rows": made_up.to_dict("list"), "predictions": predict(fitted, made_up).tolist()}
         about = storing.store(fitted, path.parent, f"trees-{number}")
         stored.append({"outcome": final.outcome, "name": final.name, **about, "check": check})

@@ -9,6 +9,12 @@ from replication.evaluation.census import Arrivals, chance_over, mean_and_band, 
 from replication.evaluation.final import FinalModel
 from replication.evaluation.forecasts import forecast
 
+_UNTESTED = "Not backtested: nothing shows that this forecast beats “the same as today”"
+_NO_WHOLE_CENSUS = (
+    "Not backtested. It leaves out new admissions, which need dates in training, and dates and "
+    "days so far in this file"
+)
+
 
 def score_stays(
     final: FinalModel, cells: pd.DataFrame, folder: Path
@@ -27,4 +33,9 @@ def _census(final: FinalModel, survival: np.ndarray, today: pd.Timestamp) -> pd.
         table = table.join(mean_and_band(chances).add_prefix(f"{name}_"))
     if (beds := final.extras.get("beds")) and "census" in distributions:
         table[f"chance_over_{beds}"] = chance_over(distributions["census"], beds)
-    return table
+    if "census" not in distributions:
+        return table.assign(backtest=_NO_WHOLE_CENSUS)
+    if not final.extras.get("backtest"):
+        return table.assign(backtest=_UNTESTED)
+    table = table.merge(pd.DataFrame(final.extras["backtest"]), "left", "days_ahead")
+    return table.fillna({"backtest": "Today's count, and no forecast"})

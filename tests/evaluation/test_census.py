@@ -3,10 +3,12 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator
 
-from replication.evaluation.census import Arrivals, backtest, quantile, score_backtest, staying
-from replication.evaluation.survival import Curves
-from replication.extracts.cohort import Cohort
+import replication as rp
+from replication.evaluation import backtests
+from replication.evaluation.census import Arrivals, crps, daily_census, quantile, staying
+from replication.evaluation.entrants import entrants_for
 
 
 @pytest.mark.parametrize("patients", [0, 1, 64, 150])
@@ -39,20 +41,82 @@ def test_the_whole_census_is_that_of_a_simulated_unit():
     )
 
 
-def test_a_backtest_of_the_true_model_covers_what_happened():
-    rng, days = np.random.default_rng(0), pd.date_range("2020-01-01", periods=900)
-    admitted = days.repeat(rng.poisson(5, len(days)))
-    nights = rng.geometric(0.2, len(admitted))
-    day = np.concatenate([np.arange(n) for n in nights])
-    date = pd.Series(admitted.repeat(nights) + pd.to_timedelta(day, "D"))
-    present = Cohort(pd.DataFrame({"day": day}), pd.DataFrame(), pd.Series(), date=date)
-    survival = pd.DataFrame(np.tile(0.8 ** np.arange(8), (len(day), 1)))
-    arrivals = Arrivals([np.log(5), *[0] * 9], 1, survival.iloc[0].tolist())
+def test_crps_is_the_expected_error_less_half_the_spread():
+    chances, counts = np.random.default_rng(0).dirichlet(np.ones(6), 3), np.arange(6)
+    happened = np.array([0, 4, 9])
+    error = (chances * np.abs(counts - happened[:, None])).sum(axis=1)
+    spread = np.einsum("di,dj,ij->d", chances, chances, np.abs(counts - counts[:, None]))
+    assert crps(chances, happened) == pytest.approx(error - spread / 2)
 
-    replay = backtest(
-        present, Curves("truth", survival, 1 - survival), arrivals, days[50:850:8], 28
+
+def test_the_simple_rules_are_what_their_names_say():
+    week = np.array([10, 12, 14, 16, 18, 4, 6])
+    rules = backtests.simple_rules(np.tile(week, 60)[:-2], 9)
+    assert quantile(rules["same_as_today"], 0.5).tolist() == [18] * 10
+    assert quantile(rules["weekday_average"], 0.5).tolist() == [*np.tile(week, 2)[4:]]
+
+
+class Geometric(BaseEstimator):
+    """Everyone has this chance of leaving on any day."""
+
+    def __init__(self, chance):
+        self.chance = chance
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), 1 / self.chance)
+
+    def predict_curves(self, X, times):
+        staying = np.tile((1 - self.chance) ** times, (len(X), 1))
+        return np.stack([staying, 1 - staying])
+
+
+def unit(n_days=900):
+    rng, days = np.random.default_rng(0), pd.date_range("2020-01-01", periods=n_days)
+    admitted = days.repeat(rng.poisson(5, len(days)))
+    n = len(admitted)
+    return pd.DataFrame({"on": admitted, "days": rng.geometric(0.2, n), "x": rng.normal(size=n)})
+
+
+def replayed(frame, chance):
+    stays = rp.Cohort.from_frame(frame, target="stays", outcome="days", date="on", predictors=["x"])
+    return backtests.backtest({"m": Geometric(chance)}, stays, entrants_for(stays).rows, 7)
+
+
+def test_the_daily_census_counts_those_who_are_there_each_evening():
+    frame = unit(200)
+    stays = rp.Cohort.from_frame(frame, target="stays", outcome="days", date="on", predictors=["x"])
+    gone, census = frame["on"] + pd.to_timedelta(frame["days"], "D"), daily_census(stays)
+    assert census.tolist() == [((frame["on"] <= day) & (gone > day)).sum() for day in census.index]
+
+
+@pytest.mark.slow
+def test_a_backtest_passes_the_true_model_and_fails_a_wrong_one():
+    replay = replayed(unit(), 0.2)
+    scores = backtests.score_backtest(replay, [0, 7])
+    own = scores.query("model == 'forecast'").set_index(["horizon", "metric"])["value"]
+    assert own[0, "census_mae"] == pytest.approx(0, abs=1e-4)
+    assert own[7, "band_coverage"] == pytest.approx(0.92, abs=0.06)
+    assert own[7, "chance_over_beds"] == pytest.approx(own[7, "share_over_beds"], abs=0.1)
+    assert "lost" not in backtests.finding(scores, 7)
+    assert scores.query("horizon == 7 and metric == 'crps_difference'")["low"].max() > 0
+
+    (*_, last) = backtests.evidence(replayed(unit(), 0.04))["backtest"]
+    assert last["backtest"] == (
+        "The forecast lost to “the same as today” and the weekday average, and its band was too narrow"
     )
-    scores = score_backtest(replay, [0, 7]).set_index(["horizon", "metric"])["value"]
-    assert scores[0, "census_mae"] == pytest.approx(0, abs=1e-6)
-    assert scores[7, "coverage_90"] == pytest.approx(0.92, abs=0.06)
-    assert scores[7, "chance_over_beds"] == pytest.approx(scores[7, "share_over_beds"], abs=0.1)
+
+
+@pytest.mark.slow
+def test_a_backtests_forecasts_use_nothing_from_later_dates():
+    frame, change = unit(300), pd.Timestamp("2020-09-01")
+    # Those who leave after the change stay a day longer.
+    later = frame["on"] + pd.to_timedelta(frame["days"], "D") > change
+    first, second = (
+        replayed(own, 0.2).loc[lambda rows: rows["date"] <= change]
+        for own in (frame, frame.assign(days=frame["days"] + later))
+    )
+    assert len(first) > 100
+    pd.testing.assert_frame_equal(first[["mean", "low", "high"]], second[["mean", "low", "high"]])

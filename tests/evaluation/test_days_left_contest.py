@@ -1,24 +1,28 @@
 """The contest for the days left, on stays whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
 import replication as rp
 from replication.errors import Refusal
+from replication.evaluation import landmarks, survival
 from replication.evaluation.resampling import beside
-from replication.models import pooled
+from replication.models import hazards
 from replication.report.stored_models import store_models
 from replication.runner.predicting import predict_file
 
 LIMIT = 8
 QUICK = {"xgboost": rp.models.pooled_boosting([2], 0.5), "forest": rp.models.pooled_forest([30], 8)}
 MODELS = {
-    "regression": pooled.PooledRegression(),
+    "regression": hazards.HazardRegression(),
     "xgboost": rp.models.pooled_boosting([2], 0.3),
     "forest": rp.models.pooled_forest([100], 20),
 }
@@ -78,7 +82,7 @@ def test_each_model_finds_the_true_days_left_and_chances_despite_open_stays(name
 
 
 def test_thinning_the_days_biases_nothing(monkeypatch):
-    monkeypatch.setattr(pooled, "_MOST_DAYS", 3000)
+    monkeypatch.setattr(hazards, "_MOST_PERIODS", 12_000)
     model, new = fitted_on(simulated(20_000), "regression"), simulated(1000, seed=1)
     assert model.predict(new).mean() == pytest.approx(true_days_left(new).mean(), abs=0.12)
 
@@ -143,6 +147,54 @@ def test_the_stored_model_gives_the_days_that_were_scored(keep, tmp_path):
         assert scored["prediction"].max() <= LIMIT
     census = pd.read_csv(tmp_path / "out-census.csv")
     assert census["current_mean"][horizon] == pytest.approx(staying.sum(), abs=1e-3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keep", ["regression", "xgboost", "forest"])
+def test_predicts_columns_on_held_out_patients_give_the_contests_figures(keep, tmp_path):
+    frame = simulated(500).query("end != 'open'")
+    daily = frame.loc[frame.index.repeat(frame["days"] + 1)].reset_index(drop=True)
+    daily["day"] = daily.groupby("id").cumcount()
+    stays = stays_of(daily, day="day")
+    result = rp.compare_models(stays, QUICK, folds=rp.k_folds(stays, 2), limit=LIMIT, keep=keep)
+    final, rows, parts = result.model, result.cohort, []
+    for number, fold in enumerate(result.folds):
+        train, test = fold.parts(rows)
+        (folder := tmp_path / str(number)).mkdir()
+        store_models(folder, [(replace(final, estimator=rp.fit(final.estimator, train)), train.X)])
+        # Each held-out stay on each day in the unit, with no word of how or when it ends.
+        new = daily[daily["id"].isin(daily["id"][test.extras["stay"]]) & daily.eval("day < days")]
+        new.drop(columns=["days", "end"]).to_csv(folder / "new.csv", index=False)
+        predict_file(folder, folder / "new.csv", None, folder / "out.csv")
+        known = {"left": new.eval("days - day").to_numpy(), "end": new["end"].to_numpy()}
+        parts.append(pd.read_csv(folder / "out.csv").assign(**known))
+
+    r2 = [r2_score(part["left"].clip(upper=LIMIT), part["prediction"]) for part in parts]
+    reported = result.scores.query("model == @keep and metric == 'r2'")["value"].item()
+    assert np.mean(r2) == pytest.approx(reported, abs=1e-4)
+
+    scored, curves = pd.concat(parts), survival.held_out_curves(final.recipe, rows, result.folds)
+    capped, horizon = scored["left"].clip(upper=LIMIT), final.extras["horizons"][0]
+    low, high = scored["prediction_low"], scored["prediction_high"]
+    by_hand = [(capped - scored["median_days"]).abs(), capped.between(low, high), high - low]
+    assert survival.score_intervals(curves, rows)["value"].tolist() == pytest.approx(
+        [own.mean() for own in by_hand], abs=1e-4
+    )
+    went = (scored["left"] <= horizon) & (scored["end"] == "home")
+    brier = rp.score(survival.home_within(curves, rows, horizon), "brier", "bootstrap", 2)
+    assert ((went - scored[f"home_within_{horizon}"]) ** 2).mean() == pytest.approx(
+        brier["value"].item(), abs=1e-4
+    )
+
+
+@pytest.mark.slow
+def test_stays_with_dates_meet_forward_in_time():
+    frame = simulated(700).query("end != 'open'")
+    dated = frame.assign(on=pd.Timestamp("2022-01-01") + pd.to_timedelta(frame["id"], "D"))
+    result = rp.compare_models(stays_of(dated, date="on"), QUICK | {"forest": None}, limit=LIMIT)
+    assert len(result.folds) >= 4
+    assert all(isinstance(fold, landmarks.ForwardSplit) for fold in result.folds)
+    assert "patients who came after" in result.answer
 
 
 def test_a_limit_that_cannot_serve_is_refused():

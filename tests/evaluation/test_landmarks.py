@@ -102,37 +102,41 @@ def test_a_split_in_order_always_tests_someone(rows):
     assert train.patient.nunique() == test.patient.nunique() == 1
 
 
-def test_training_knows_nothing_after_the_cut(stays, rows):
-    cut = landmarks.cut_in_time(stays, landmarks.plan_landmarks(stays, 80, 98))
-    known = landmarks.censored_at(landmarks.in_the_unit(rows), cut)
-    train, later = known.rows(known.date <= cut), known.rows(known.date > cut)
-    assert (train.date + pd.to_timedelta(train.y, unit="D")).max() == cut
-    really_ends = train.date + pd.to_timedelta(rows.at(train.position).y, unit="D")
-    assert ((train.ending == NOT_YET) == (really_ends > cut)).all()
-    assert (train.ending == NOT_YET).any()
-    assert later.y.equals(rows.at(later.position).y)
+def test_training_knows_nothing_after_each_cut(stays, rows):
+    present = landmarks.in_the_unit(rows)
+    folds = landmarks.forward_folds(stays, present, 30)
+    assert len(folds) >= 4
+    for fold, cut in zip(folds, landmarks.cuts_in_time(stays), strict=False):
+        train, test = fold.parts(present)
+        assert (train.date + pd.to_timedelta(train.y, unit="D")).max() == cut < test.date.min()
+        really_ends = train.date + pd.to_timedelta(rows.at(train.position).y, unit="D")
+        assert ((train.ending == NOT_YET) == (really_ends > cut)).all()
+        assert (train.ending == NOT_YET).any()
+        assert test.y.equals(rows.at(test.position).y)
+        assert not test.patient.isin(train.patient).any()
 
 
 @pytest.mark.parametrize("keeps_open_stays", [True, False])
 def test_days_that_an_export_cuts_short_are_not_scored(keeps_open_stays, extract):
-    exported = pd.Timestamp("2021-06-30")
+    exported = pd.Timestamp("2021-10-30")
     date = extract["admitted"] + pd.to_timedelta(extract["day"], unit="D")
     still_open = (date > exported).groupby(extract["stay"]).transform("any")
     export = extract.assign(ending=extract["ending"].mask(still_open, "not yet"))
-    export = export[date <= exported] if keeps_open_stays else export[~still_open]
-    plan = landmarks.plan_landmarks(read(export), 80, 98, 11)
-    assert plan.end <= exported - pd.Timedelta(days=plan.limit)
+    stays = read(export[date <= exported] if keeps_open_stays else export[~still_open])
+    present = landmarks.stay_days(stays, trajectories(stays.days, {}))
+    last = present.at(landmarks.forward_folds(stays, present, 30)[-1].test)
+    latest = last.date if keeps_open_stays else last.date[last.X["day"] == 0]
+    assert latest.max() <= exported - pd.Timedelta(days=30)
 
 
 def test_horizons_that_few_stays_reach_are_capped(stays):
-    plan = landmarks.plan_landmarks(stays.rows(stays.y < 12), 80, 98, 11)
+    plan = landmarks.plan_landmarks(stays.rows(stays.y < 12), 80, 98)
     assert (plan.horizons, plan.limit) == ((2, 4, 7), 7)
 
 
 @pytest.mark.parametrize("span", [1, 5])
 def test_a_few_days_of_admissions_have_no_cut_in_time(span):
-    stays = read(charts(np.tile([6, 8, 9, 12], 40), span))
-    assert landmarks.cut_in_time(stays, landmarks.plan_landmarks(stays, 80, 98)) is None
+    assert landmarks.cuts_in_time(read(charts(np.tile([6, 8, 9, 12], 40), span))) == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from replication.evaluation import survival
@@ -8,6 +9,7 @@ from replication.extracts.cohort import Cohort
 from replication.extracts.stays import HOME, NOT_YET, OTHERWISE
 from replication.models import StayForest, SurvivalForest
 from replication.models.censoring import censoring_weights, kaplan_meier
+from replication.models.stay_curves import median_and_interval
 
 
 def test_censored_stays_are_allowed_for():
@@ -21,14 +23,16 @@ def test_censored_stays_are_allowed_for():
     assert np.average(np.minimum(seen, 10), weights=weights) == pytest.approx(reference[:10].sum())
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_departures_give_no_small_count_away(seed):
-    days = np.random.default_rng(seed).geometric(0.2, 120)
-    runs = survival.departures(days, 12, min_count=11)
-    beyond = (days > runs["last"].max()).sum()
-    assert runs["count"].min() >= 11
-    assert beyond == 0 or beyond >= 11
-    assert runs["staying"].tolist() == pytest.approx([(days > d).mean() for d in runs["last"]])
+def test_departures_count_each_day_up_to_the_last():
+    found = survival.departures([0, 2, 2, 9], 3)
+    assert found.to_numpy().tolist() == [[0, 1, 0.75], [1, 0, 0.75], [2, 2, 0.25], [3, 0, 0.25]]
+
+
+def test_the_median_and_the_interval_are_the_curves_quantiles():
+    staying = 0.8 ** np.arange(21)
+    (found,) = median_and_interval(staying[None]).to_numpy()
+    assert found.tolist() == stats.geom.ppf([0.5, 0.05, 0.95], 0.2).tolist()
+    assert median_and_interval(staying[None, :8])["prediction_high"].item() == 7
 
 
 def test_curves_are_scored_by_position_and_by_how_each_stay_ended():
@@ -55,13 +59,15 @@ def test_curves_are_scored_by_position_and_by_how_each_stay_ended():
     assert home["prediction"].tolist() == pytest.approx([0.45, 0.4, 0.3])
 
 
-def test_calibration_by_tenths_weighs_its_rows_and_hides_small_counts():
+def test_calibration_by_tenths_weighs_its_rows():
     chance = np.repeat(np.arange(10) / 10 + 0.05, 100)
     went = np.tile(np.arange(100) / 100, 10) + 0.005 < chance
     calls = pd.DataFrame({"y": went, "prediction": chance, "weight": np.where(went, 2.0, 1.0)})
-    points = survival.calibration_by_tenths(calls, min_count=11)
-    assert points["predicted"].tolist() == pytest.approx(np.unique(chance)[1:-1])
+    points = survival.calibration_by_tenths(calls)
+    assert points["predicted"].tolist() == pytest.approx(np.unique(chance))
     assert points["value"].tolist() == pytest.approx(list(2 / (1 + 1 / points["predicted"])))
+    # The shared report works each share out again from its cells, so they are weighted too.
+    assert points["cells"].iloc[2].rows == (50, None, 75, None)
 
 
 def test_a_trees_paths_hold_the_rows_that_it_predicts_alike():

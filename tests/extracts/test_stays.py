@@ -221,3 +221,77 @@ def test_a_stays_admission_does_not_depend_on_the_other_stays_to_score(daily, tm
     for rows in (frame, frame.query("day == 3")):
         _, stays, _, _ = days_to_score(as_text(rows), trained.mapping, trained.formats, tmp_path)
         assert set(stays["admitted"]) == {admitted}
+
+
+def admissions(n_days, seed=0):
+    rng, days = np.random.default_rng(seed), pd.date_range("2024-01-01", periods=n_days)
+    on = days.repeat(rng.poisson(6, n_days))
+    frame = pd.DataFrame({"on": on, "days": rng.geometric(0.12, len(on))})
+    return frame.assign(x=rng.normal(size=len(on)), out=on + pd.to_timedelta(frame["days"], "D"))
+
+
+def dated(frame, **keys):
+    keys = {"outcome": "days", "date": "on", "predictors": ["x"]} | keys
+    return Cohort.from_frame(frame, target="stays", **keys)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_complete_five_week_export_loses_no_stay(seed):
+    frame = admissions(35, seed)
+    assert len(dated(frame)) == len(frame)
+
+
+def test_a_short_export_that_may_lack_its_open_stays_is_asked_about():
+    frame = admissions(35).query("out <= '2024-02-04'")
+    with pytest.raises(Refusal, match=r"the \d+ stays admitted after \d+ Jan 2024.*`exported`"):
+        dated(frame)
+    with pytest.raises(Refusal, match=r"\d+ stays admitted after \d+ Jan 2024 were left out"):
+        dated(frame, exported="2024-02-04")
+    assert len(dated(frame, exported="2024-06-01")) == len(frame)
+    with pytest.raises(Refusal, match=r"row \d+ lasts until .* after `exported`"):
+        dated(frame, exported="2024-02-01")
+
+
+def test_a_long_export_without_open_stays_loses_its_last_weeks_and_says_that_it_guessed():
+    stays = dated(admissions(500).query("out <= '2025-05-14'"))
+    assert pd.Timestamp("2025-04-05") < stays.date.max() < pd.Timestamp("2025-04-22")
+    assert any("This is a guess" in note.text for note in stays.notes)
+
+
+def test_open_stays_need_no_length_once_the_export_is_dated():
+    frame = admissions(60)
+    is_open = frame["out"] > "2024-02-29"
+    frame = frame.assign(days=frame["days"].mask(is_open), end=np.where(is_open, "open", "home"))
+    stays = dated(frame, ending=ENDING, exported="2024-02-29")
+    assert (stays.y == (pd.Timestamp("2024-02-29") - frame["on"]).dt.days)[is_open].all()
+
+
+@pytest.mark.parametrize("fix", [{"ranges": {"days": [0, 400]}}, {"where": "days < 400"}])
+def test_a_mistyped_stay_is_named_and_can_be_left_out(fix):
+    frame = admissions(40)
+    frame.loc[7, "days"] = 3668
+    with pytest.raises(Refusal, match=r"row 7\b"):
+        dated(frame, date=None)
+    assert len(dated(frame, date=None, **fix)) == len(frame) - 1
+
+
+def test_an_identifier_on_a_first_row_only_is_filled_down_if_asked():
+    frame = pd.DataFrame({"id": ["a", None, "b", None], "day": [0, 1, 0, 1], "weight": range(4)})
+    with pytest.raises(Refusal, match=r"Row 3 needs a stay.*fill_down"):
+        read(frame, day="day", predictors=["weight"])
+    assert read(frame, day="day", predictors=["weight"], fill_down=True).y.tolist() == [1, 1]
+
+
+def test_new_admissions_are_scored_without_an_outcome():
+    stays = dated(admissions(40))
+    new = as_text(pd.DataFrame({"x": [0.5, -1]}))
+    places, facts, days, _ = days_to_score(new, stays.mapping, stays.formats, None)
+    assert places.get_level_values("day").tolist() == [0, 0]
+    assert facts["no_length"].all()
+    assert days["x"].tolist() == [0.5, -1]
+
+
+def test_a_hospitals_name_is_gone_from_every_day_however_it_is_spelt():
+    frame = admissions(40).assign(hospital=lambda f: np.where(f.index % 2, "Royal", "Northside"))
+    stays = dated(frame, site="Hospital", predictors=["x", "hospital"])
+    assert set(stays.days["hospital"]) == set(stays.site_key.values()) != {"Royal", "Northside"}
