@@ -12,8 +12,8 @@ contest:
     the days, so a prediction is a typical (not a mean) duration.
     {% else %}
     On each day at whose end a patient was still in the unit, the models predicted the days left, counted
-    up to {{ limit }} days. Stays that had not ended were treated as censored, with
-    inverse-probability-of-censoring weights.
+    up to {{ limit }} days. Any stay that had not ended was treated as censored, and scores used
+    inverse-probability-of-censoring weights. Any ending other than going home competed with it.
     {% endif %}
     {% if predictors == 1 %} There was one candidate predictor.
     {% else %} The {{ predictors | spelt if predictors < 10 else predictors }} predictors were offered to every model, with no stepwise or univariable selection.
@@ -37,9 +37,13 @@ contest:
     {% endfor %}
 
   Models: >-
-    We compared penalised {{ "logistic" if kind == "event" else "linear" }} regression with machine
+    We compared penalised {{ {"event": "logistic", "days": "linear", "stays": "discrete-time hazard"}[kind] }} regression with machine
     learning, and both with a reference that
     {{ "used only the day of the stay" if kind == "stays" else "used no predictor" }} (“no model”).
+    {% if kind == "stays" %}
+    A hazard model estimated the log odds of leaving on each day ahead, from a case-control sample of those days
+    with a corrected intercept; any boosted trees did likewise. The prediction was the area under the survival curve.
+    {% endif %}
     The regression was fitted in three nested forms: with linear terms, with natural cubic splines for
     continuous predictors, and with two-way interactions added. Ridge penalties were chosen by marginal
     likelihood, and a more complex form was preferred only if its Bayes factor exceeded twenty (“best
@@ -61,7 +65,10 @@ contest:
     {% endif %}
 
   Validation and comparison: >-
-    {% if folds.repeats and folds.count > folds.repeats %}
+    {% if folds.forward %}
+    All models were evaluated forward in time, at the same {{ folds.count | spelt }} cuts. At each they were fitted to what
+    was known that evening, with open stays censored, and tested on the patients first admitted before the next cut.
+    {% elif folds.repeats and folds.count > folds.repeats %}
     All models were evaluated in the same {{ (folds.count // folds.repeats) | spelt }}-fold cross-validation
     {{- ", stratified by the outcome" if folds.stratified }}
     {%- if folds.repeats > 1 %}{{ " and" if folds.stratified else "," }}
@@ -105,7 +112,7 @@ contest:
     made by repeating the whole fitting procedure without that patient.
     {% endif %}
     {% if measures | select("in", ["odds_ratio", "days_ratio", "days_difference"]) | list %}
-    Its {{ "odds ratios" if kind == "event" else "effects" }} compare the upper with the lower quartile of a
+    Its {{ {"event": "odds ratios", "days": "effects", "stays": "odds ratios, for leaving on the next day,"}[kind] }} compare the upper with the lower quartile of a
     continuous predictor, and each category with the commonest. They are penalised, and describe the model
     rather than causes.
     {% endif %}
@@ -125,7 +132,12 @@ contest:
     {% endif %}
     {% if "auroc_within_hospitals" in measures %} The AUROC was also estimated among patients of the same hospital.
     {% endif %}
-    {% if "time" in splits %}
+    {% if "crps" in measures %}
+    The census forecast added a model of admissions by weekday and season to the current patients' survival curves.
+    It was refitted at each cut in time and replayed on the evenings up to the next, beside the current census and
+    the same weekday's mean over eight weeks. It was scored by the mean absolute error, the continuous ranked
+    probability score and the coverage of its 90% band, with t intervals over six blocks of dates.
+    {% elif "time" in splits and kind != "stays" %}
     In temporal validation, the model was refitted to the earlier records and tested on the new patients who came later.
     {% endif %}
     {% if "external" in splits %}
@@ -138,7 +150,7 @@ contest:
       "" if subgroups else "assess subgroups",
       "" if optimism else "estimate optimism by the bootstrap",
       "" if "site" in splits else "validate across hospitals",
-      "" if "time" in splits else "validate in later patients",
+      "" if "time" in splits or folds.forward else "validate in later patients",
       "" if "external" in splits else "validate in an external cohort",
     ] | select | list %}
     {% if omitted %} We did not {{ omitted | either }}. {% endif %}
@@ -254,7 +266,9 @@ shared:
     {% for threshold in thresholds %}{{ "" if loop.first else " and a" if loop.last else ", a" }}
     risk of {{ threshold | percent }}{% endfor %}.
     {% endif %}
-    {% if "coverage_90" in measures %}
+    {% if "coverage_90" in measures and kind == "stays" %}
+    Each median and 90% prediction interval was read from the predicted survival curve, and the coverage was checked.
+    {% elif "coverage_90" in measures %}
     A 90% prediction interval for each patient was obtained by conformal prediction, and its coverage was checked.
     {% endif %}
 

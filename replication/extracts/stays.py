@@ -96,7 +96,7 @@ def _eligible(
     table: Table, stays: pd.DataFrame, rows: pd.DataFrame
 ) -> tuple[pd.DataFrame, dict[str, int], list[Note]]:
     """The stays to analyse, the others by reason, and notes."""
-    mapping, notes = table.mapping, []
+    mapping, notes = table.mapping, list[Note]()
     reasons = {
         # Judged at admission: a filter on later days would choose stays by their future.
         "Outside the mapping's filter": ~table.passes_where().loc[stays.index],

@@ -12,10 +12,9 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 
 from replication.models.base import DaysModel, as_endings
-from replication.models.design import Design
+from replication.models.design import Design, fresh_design
 from replication.models.equation import Equation
 from replication.models.penalised import PenalisedRegression, Rung
 from replication.models.pooled import inner_tests, known_rows
@@ -151,7 +150,7 @@ class BoostedHazard(HazardModel):
 
     def __init__(
         self,
-        design: Design,
+        design: Design | None,
         model: Any,
         grid: Grid | None = None,
         limit: int = 30,
@@ -182,7 +181,7 @@ class BoostedHazard(HazardModel):
         leaves, known = (periods.ending > 0).astype(float), known_rows(days, endings, limit, seed)
 
         def encoded(train: np.ndarray) -> tuple[Design, np.ndarray]:
-            design = clone(self.design)
+            design = fresh_design(self.design)
             matrix = design.fit_transform(sampled[train], leaves[train], whose[train])
             return design, tree_matrix(matrix, sampled[train], periods.ahead[train])
 

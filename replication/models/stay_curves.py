@@ -51,8 +51,8 @@ class BoostedLogOdds:
 
     def by_day(self, X: pd.DataFrame, limit: int) -> np.ndarray:
         every_day = np.arange(1, limit + 1)
-        asked = np.unique(np.geomspace(1, limit, _DAYS_ASKED).round())
-        asked = every_day if limit <= _DAYS_ASKED else asked
+        spread = np.geomspace(1, limit, _DAYS_ASKED).round()
+        asked = np.unique(every_day if limit <= _DAYS_ASKED else spread)
         matrix, day, columns = tree_matrix(self.design.transform(X), X, 0), _day(X), []
         for ahead in asked:
             matrix[:, -2], matrix[:, -1] = ahead, day + ahead

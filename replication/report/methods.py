@@ -13,6 +13,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from replication.evaluation.contest import Contest
+from replication.evaluation.landmarks import ForwardSplit
 from replication.evaluation.splits import Split
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import Stays
@@ -126,6 +127,7 @@ def _folds(folds: Sequence[Split], rows: Cohort) -> dict[str, Any]:
     return {
         "count": len(folds),
         "repeats": repeats,
+        "forward": isinstance(folds[0], ForwardSplit),
         "stratified": is_flag(rows.y) and np.ptp(with_event) <= 1,
         "by_patient": not any(
             test.patient.isin(rows.at(fold.train).patient).any()

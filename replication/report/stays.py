@@ -30,7 +30,8 @@ def negative_r2(scores: pd.DataFrame) -> str:
     """What to say if any of these rows of scores, by day or not, has an R² below zero."""
     r2 = scores[scores["metric"] == "r2"].dropna(subset="value")
     named = [
-        model_name(name) + (f" on {below.sum()} of {days(len(below))}" if len(below) > 1 else "")
+        f"“{model_name(name)}”"
+        + (f" on {below.sum()} of {days(len(below))}" if len(below) > 1 else "")
         for name, below in (r2["value"] < 0).groupby(r2["model"], sort=False)
         if below.any()
     ]
