@@ -203,6 +203,25 @@ class Report(Display):
         mark = self._mark("patients")
         self.show_each(lambda view: mark + build(view))
 
+    def beside_the_paper(
+        self,
+        rows: pd.DataFrame,
+        printed: dict[str, dict[str, Any]],
+        caption: str,
+        note: str = "",
+        digits: int = 3,
+        by: str = "model",
+    ) -> None:
+        """As `scores`, with what the paper `printed` for each value of `by` and each metric."""
+        whose = "Ours, synthetic" if self.synthetic else "These patients"
+
+        def build(view: Whole) -> page.Html:
+            shown = view.scores(rows)
+            frame = tables.beside_the_paper(shown, printed, whose, digits, by)
+            return page.table(frame, caption, " ".join([note, *view.remarks(shown)]))
+
+        self.show_each(build)
+
     def sample_size(self, needed: pd.DataFrame) -> None:
         self.record(needed, "recommended", None)
         self.cite("sample size")
@@ -350,7 +369,11 @@ class Report(Display):
         self.ledger.add(claim, source, "", trial.gain, self.origin.basis, trial.verdict)
 
     def audit(self, **computed: Any) -> None:
-        """The findings of `data/audits/STUDY.yml`, with their fields filled in."""
+        """The findings of `data/audits/STUDY.yml`, with their fields filled in.
+
+        The paper's own arithmetic goes into the ledger.
+        """
+        self.ledger.recompute()
         self.show(audit(self.study, computed))
 
     def show_ledger(self) -> None:

@@ -38,6 +38,25 @@ def scores_table(
     By "threshold", one model's metrics such as "ppv:0.2" get a line for each threshold. By
     "metric", each gets a line of its own. By "measure", the rows say in which `column` they go.
     """
+    lines = _score_lines(rows, digits, by)
+    return page.table(pd.DataFrame(lines.values()), caption, note) if lines else page.Html()
+
+
+def beside_the_paper(
+    rows: pd.DataFrame, printed: dict[str, dict[str, Any]], whose: str, digits: int, by: str
+) -> pd.DataFrame:
+    """As `scores_table`, with the paper's `printed` figures over each line. `whose` labels ours."""
+    lines = []
+    for key, ours in _score_lines(rows, digits, by).items():
+        heading = next(iter(ours))
+        theirs = {capital(metric_name(m)): str(text) for m, text in printed.get(key, {}).items()}
+        lines.append(dict.fromkeys(ours, "") | {heading: ours[heading]})
+        lines += [{heading: "  The paper"} | theirs] if theirs else []
+        lines.append(ours | {heading: f"  {whose}"})
+    return pd.DataFrame(lines)
+
+
+def _score_lines(rows: pd.DataFrame, digits: int, by: str) -> dict[str, dict[str, str]]:
     if by == "metric":
         rows, by = rows.assign(measure=rows["metric"], column="value"), "measure"
     if by == "measure":
@@ -52,7 +71,7 @@ def scores_table(
         key = getattr(row, by)
         line = lines.setdefault(key, {heading: capital(name(key))})
         line[capital(metric_name(row.metric))] = HIDDEN if getattr(row, "hidden", False) else text
-    return page.table(pd.DataFrame(lines.values()), caption, note) if lines else page.Html()
+    return lines
 
 
 def side_by_side(columns: dict[str, Lines], label: Callable[[str], str]) -> pd.DataFrame:
