@@ -187,6 +187,10 @@ def init(
     days_left: Annotated[
         bool, typer.Option("--days-left", help="Predict the days left, as each stay goes on.")
     ] = False,
+    events: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A table of the stays' time-stamped tests. Repeatable."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file for it. [default: print it]")
     ] = None,
@@ -194,7 +198,7 @@ def init(
     """Draft a mapping for an extract."""
     from replication.runner.drafting import draft_mapping, open_questions, save_draft
 
-    draft = draft_mapping(study, data, outcome, days_left)
+    draft = draft_mapping(study, data, outcome, days_left, events or [])
     if out is None:
         typer.echo(draft)
         return

@@ -2,23 +2,26 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
+import yaml
 
 from replication.errors import Refusal, suggestion
 from replication.extracts import leaks
 from replication.extracts.dtypes import plain, written
 from replication.extracts.identifiers import is_named
-from replication.extracts.mapping import CHOOSE, Mapping, Outcome
+from replication.extracts.mapping import CHOOSE, EACH_ROW, Mapping, Outcome
 from replication.extracts.outcomes import Target
 from replication.extracts.reading import read_cells
 from replication.extracts.screening import impossible_value
 from replication.extracts.table import Table
 from replication.extracts.values import as_labels, is_flag, is_label, name_key, tidy
 from replication.runner import guessing
+from replication.runner.drafting_events import events_block, link
 from replication.runner.output import refuse_inside_report
 from replication.studies.question import says_days
 from replication.studies.study import Study, find_study
@@ -75,13 +78,20 @@ class _Outcome:
 
 
 def draft_mapping(
-    study_name: str | None, data: Path, outcome: str | list[str] | None, days_left: bool = False
+    study_name: str | None,
+    data: Path,
+    outcome: str | list[str] | None,
+    days_left: bool = False,
+    events: Sequence[Path] = (),
 ) -> str:
     """With no study, the outcome decides what is predicted, unless that is the `days_left`."""
     study, cells = find_study(study_name) if study_name else None, read_cells(data)
+    days_left = days_left or bool(events)
     if study and days_left and study.target != "stays":
         raise Refusal(f"The {study.title} study does not predict the days left. Name no study.")
-    missing = [mark for mark in _MISSING if any(_holds(c, mark) for _, c in cells.items())]
+    beside = {_name_beside(data, path): read_cells(path) for path in events}
+    every_column = [column for table in (cells, *beside.values()) for _, column in table.items()]
+    missing = [mark for mark in _MISSING if any(_holds(column, mark) for column in every_column)]
     columns, unreadable = _read_columns(cells, missing)
     titles = {name.strip(): tidy(t) for name, t in cells.attrs.get("variable_labels", {}).items()}
 
@@ -92,6 +102,16 @@ def draft_mapping(
         target = "stays"
     names = names or _guess_outcome(study, columns, target)
     roles = guessing.guess_roles(columns.drop(columns=names), daily=target == "stays")
+    blocks, from_events = [], dict[str, str]()
+    for file, table in beside.items():
+        own, taken = _read_columns(table, missing)[0], set(map(name_key, [*columns, *from_events]))
+        try:
+            roles["stay"], theirs = link(columns.drop(columns=names), own, roles.get("stay"))
+            block, made = events_block(file, own, theirs, taken)
+        except Refusal as refusal:
+            raise refusal.within(file) from None
+        blocks.append(block)
+        from_events |= made
     left_out = {name: f"the {role}" for role, name in roles.items()}
     if "site" in roles:
         left_out[roles["site"]] += ". As a predictor it would not carry over to another hospital"
@@ -117,13 +137,16 @@ def draft_mapping(
     predictors = columns.drop(columns=list(left_out))
 
     if target == "stays" and "stay" not in roles:
-        lines.append(f"stay: {CHOOSE}  # Which column has a different value for each stay?")
+        question = f"{CHOOSE}  # Which column has a different value for each stay?"
+        lines.append(f"stay: {question if 'day' in roles else EACH_ROW}")
     lines += [f"{role}: {_quoted(name)}" for role, name in roles.items()]
+    if target == "stays":
+        lines += _stay_lines(columns, roles, blocks)
     if not study and (groups := guessing.guess_subgroups(predictors)):
         lines.append(f"subgroups: [{', '.join(map(_quoted, groups))}]  # To report performance by")
     if missing:
         lines.append(f"missing: {json.dumps(missing)}  # Found in the file")
-    lines += ["", *_predictor_lines(study, predictors)]
+    lines += ["", *_predictor_lines(study, predictors, from_events)]
     lines += ["", *_label_lines(outcomes, predictors, titles)]
     lines += ["", "# Left out:"]
     reasons = unreadable | {name: left_out[name] for name in columns if name in left_out}
@@ -179,7 +202,7 @@ def _rows_are_days(columns: pd.DataFrame) -> bool:
     roles = guessing.guess_roles(columns, daily=True)
     if not {"stay", "day"} <= roles.keys():
         return False
-    days = columns[[roles["stay"], roles["day"]]]
+    days = columns[[roles["stay"], roles["day"]]].ffill()
     return days[roles["stay"]].duplicated().mean() > 0.5 and not days.duplicated().any()
 
 
@@ -249,6 +272,31 @@ def _ending_lines(column: pd.Series | None, ask: bool) -> list[str]:
     ]
 
 
+def _name_beside(data: Path, events: Path) -> str:
+    try:
+        return events.absolute().relative_to(data.absolute().parent).as_posix()
+    except ValueError:
+        raise Refusal(f"Put {events} in the folder of {data}: a mapping looks there.") from None
+
+
+def _stay_lines(
+    columns: pd.DataFrame, roles: dict[str, str], blocks: list[dict[str, object]]
+) -> list[str]:
+    lines = []
+    if {"stay", "day"} <= roles.keys() and columns[roles["stay"]].isna().mean() > 0.25:
+        lines.append("fill_down: true  # A blank identifier is that of the row above")
+    if "date" in roles:
+        lines.append("# exported: YYYY-MM-DD  # The day of the export, if open stays are left out")
+    if not blocks:
+        return [*lines, "# For a table of time-stamped tests, draft again with --events FILE."]
+    return [
+        *lines,
+        "# `time` is when a result became known: a date, or a `unit` (seconds, minutes, hours or",
+        "# days) since admission.",
+        *yaml.safe_dump({"events": blocks}, sort_keys=False, width=1000).splitlines(),
+    ]
+
+
 def _outcome_lines(outcomes: list[_Outcome]) -> list[str]:
     entries = [
         f"{{column: {_quoted(str(outcome.column.name))}{outcome.rule}}}  # {outcome.remark}"
@@ -289,12 +337,15 @@ def _label_lines(
     return lines
 
 
-def _predictor_lines(study: Study | None, predictors: pd.DataFrame) -> list[str]:
+def _predictor_lines(
+    study: Study | None, predictors: pd.DataFrame, from_events: dict[str, str]
+) -> list[str]:
     own = set(map(name_key, study.mapping.predictors if study else []))
     lines = ["predictors:"]
     for name, column in predictors.items():
         remark = "; the study has it too" if name_key(name) in own else ""
         lines.append(f"  - {_quoted(name)}  # {_summary(column)}{remark}")
+    lines += [f"  - {_quoted(name)}  # {remark}" for name, remark in from_events.items()]
     coded = [name for name, column in predictors.items() if guessing.holds_codes(column)]
     if coded:
         lines.append(

@@ -191,7 +191,7 @@ def objection(column: pd.Series, outcome: pd.Series | None, site: pd.Series | No
         return "it tells the hospitals apart"
     if is_named(column, _IDENTIFYING) or is_identifier(column):
         return "an identifier, or free text"
-    if _comes_afterwards(column):
+    if comes_afterwards(column):
         return "by its name, known only afterwards"
     if is_label(column) and column.nunique() <= 12 and not is_named(column, _BEFOREHAND):
         levels = column.dropna().astype("str").drop_duplicates()
@@ -214,7 +214,7 @@ def echoes_of_afterwards(columns: pd.DataFrame, names: list[str]) -> dict[str, s
     The day of a complication does so, if it holds the day of discharge for those who had none.
     """
     numbers = [name for name, c in columns.items() if not is_label(c) and c.nunique() > 12]
-    later = [name for name in numbers if _comes_afterwards(columns[name])]
+    later = [name for name in numbers if comes_afterwards(columns[name])]
     return {
         name: f"in most rows it equals {other!r}, which is known only afterwards"
         for name in set(names) & set(numbers)
@@ -223,7 +223,7 @@ def echoes_of_afterwards(columns: pd.DataFrame, names: list[str]) -> dict[str, s
     }
 
 
-def _comes_afterwards(column: pd.Series) -> bool:
+def comes_afterwards(column: pd.Series) -> bool:
     return is_named(column, _AFTERWARDS) and not is_named(column, _BEFOREHAND)
 
 
