@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from replication.extracts.cohort import build_cohort
 from replication.extracts.mapping import Mapping
 from replication.extracts.reading import as_text
 from replication.paths import NOTEBOOKS, ROOT
+from replication.runner.pages import SOLUTION, SYNTHETIC_ONLY
 
 NO_NETWORK = [
     "--disable-background-networking",
@@ -96,6 +98,33 @@ def command_with(tmp_path_factory):
         return [sys.executable, "-c", launch]
 
     return command
+
+
+@pytest.fixture
+def run_every_cell(command_with, tmp_path):
+    """`run`, but like plain papermill it also executes the cells about the synthetic cohort.
+
+    Those must show nothing on a user's file.
+    """
+
+    def run(study, *arguments, out):
+        cells = nbformat.read(NOTEBOOKS / f"{study}.ipynb", 4).cells
+        silent = []
+        for cell in cells:
+            tags = cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and {SYNTHETIC_ONLY, SOLUTION}.intersection(tags):
+                cell.metadata["tags"] = ["remove-cell"]
+                silent.append(cell.source)
+        verb = [study] if study == "validate" else ["run", study]
+        command = [*command_with(study, cells), *verb, *arguments, "--out", out]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        executed = nbformat.read(tmp_path / out / "private" / study / "notebook.ipynb", 4)
+        outputs = [cell.outputs for cell in executed.cells if cell.source in silent]
+        assert len(outputs) == len(silent)
+        assert not any(outputs)
+
+    return run
 
 
 @pytest.fixture(scope="module")

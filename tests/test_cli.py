@@ -16,10 +16,8 @@ import psutil
 import pytest
 import yaml
 
-from replication.paths import BOOK, NOTEBOOKS
+from replication.paths import BOOK
 from replication.runner.output import staged
-from replication.runner.pages import SOLUTION, SYNTHETIC_ONLY
-from replication.studies.study import find_study
 
 pytestmark = pytest.mark.slow
 
@@ -29,32 +27,6 @@ MARKUP = "<script>alert(1)</script>{glue}`x`$x$"
 def replication(*arguments, cwd):
     command = [sys.executable, "-m", "replication", *arguments]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-
-
-@pytest.fixture
-def run_every_cell(command_with, tmp_path):
-    """`run`, but like plain papermill it also executes the cells about the synthetic cohort.
-
-    Those must show nothing on a user's file.
-    """
-
-    def run(study, *arguments, out):
-        cells = nbformat.read(NOTEBOOKS / f"{study}.ipynb", 4).cells
-        silent = []
-        for cell in cells:
-            tags = cell.metadata.get("tags", [])
-            if cell.cell_type == "code" and {SYNTHETIC_ONLY, SOLUTION}.intersection(tags):
-                cell.metadata["tags"] = ["remove-cell"]
-                silent.append(cell.source)
-        command = [*command_with(study, cells), "run", study, *arguments, "--out", out]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        executed = nbformat.read(tmp_path / out / "private" / study / "notebook.ipynb", 4)
-        outputs = [cell.outputs for cell in executed.cells if cell.source in silent]
-        assert len(outputs) == len(silent) > 0
-        assert not any(outputs)
-
-    return run
 
 
 def has_workers(process):
@@ -163,28 +135,6 @@ def test_the_manuals_walk_through_works(tmp_path):
     scored = pd.read_csv(tmp_path / "scored.csv")
     assert len(scored) == 1500
     assert scored["prediction"].mean() == pytest.approx((scored["stay_days"] > 2).mean(), abs=0.01)
-
-
-@pytest.mark.parametrize("study", ["craniotomy", "nicu"])
-def test_the_other_reports_give_nothing_away(study, run_every_cell, tmp_path):
-    extract = find_study(study).simulate(0)[0].head(12_000 if study == "nicu" else 700)
-    label, identifier = ("insurance", "stay_id") if study == "nicu" else ("race", "hospital")
-    extract[label] = extract[label].mask(extract.index < 3, "PLANTED level")
-    extract[identifier] = "PLANTED " + (
-        extract[identifier] % (10**6 if study == "nicu" else 4)
-    ).astype(str)
-    extract.to_csv(tmp_path / "PLANTED.csv", index=False)
-    run_every_cell(study, "--data", "PLANTED.csv", "--set", "seed=1", out="out")
-    everything = text_of(tmp_path / "out" / "report")
-    assert "planted" not in everything.lower()
-    assert not re.search(r"20(08|09)-\d\d-\d\d", everything)
-    assert (
-        replication(
-            "predict", "out", "--data", "PLANTED.csv", "--out", "s.csv", cwd=tmp_path
-        ).returncode
-        == 0
-    )
-    assert (pd.read_csv(tmp_path / "s.csv")["prediction"] > 0).all()
 
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP", "dead kernel"])

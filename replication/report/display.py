@@ -103,7 +103,7 @@ class Display:
         """Rows as from `score` or `record`: a line for each value of `by`, a column for each metric."""
 
         def build(view: Whole) -> page.Html:
-            shown = view.scores(rows)
+            shown = view.scores(rows, digits)
             if shown.empty or shown.get("hidden", pd.Series(False)).all():
                 return self._withheld("table", caption) if len(rows) else page.Html()
             title, remarks = " ".join(view.sentences(caption)), view.sentences(note)

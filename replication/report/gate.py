@@ -24,6 +24,7 @@ from replication.report.formula import Formula
 from replication.report.gate_words import KNOWN, Words
 
 STEP = 5
+_MOST_DIGITS = 4
 # A model of so few kinds of patient is a table of counts, and its scores could be solved for them.
 _KINDS_IN_A_TABLE = 8
 # A column names hospitals if it removes this share of the errors in guessing a row's site.
@@ -60,7 +61,7 @@ class Whole:
     def describe(self, cohort: Cohort, columns: pd.DataFrame, by: Any = None) -> pd.DataFrame:
         return describe(cohort, columns, self.min_cell, by)
 
-    def scores(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def scores(self, rows: pd.DataFrame, digits: int = _MOST_DIGITS) -> pd.DataFrame:
         return rows
 
     def gain(self, gain: Estimate) -> Estimate:
@@ -145,13 +146,16 @@ class Gate(Whole):
         )
         return rows.assign(share=rows["count"] / sizes, patients=np.nan, support=np.nan)
 
-    def scores(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """A row that may not be named is left out. One that may not be told is blank, and `hidden`."""
-        kept = [self._score(row) for row in rows.to_dict("records") if self._can_name(row)]
+    def scores(self, rows: pd.DataFrame, digits: int = _MOST_DIGITS) -> pd.DataFrame:
+        """A row that may not be named is left out. One that may not be told is blank, and `hidden`.
+
+        Give the `digits` that will be printed: rounding twice could change the last of them.
+        """
+        kept = [self._score(row, digits) for row in rows.to_dict("records") if self._can_name(row)]
         return pd.DataFrame(kept, columns=[*rows.columns.drop("hidden", errors="ignore"), "hidden"])
 
     def gain(self, gain: Estimate) -> Estimate:
-        return Estimate(*(round(part, 4 if self.shares_models else 2) for part in gain))
+        return Estimate(*(round(part, 3 if self.shares_models else 2) for part in gain))
 
     def remarks(self, shown: pd.DataFrame) -> list[str]:
         # None says whether a row was left out, which would tell that a rare level exists.
@@ -177,7 +181,7 @@ class Gate(Whole):
             return False
         return self.words.names_nothing(f"{row['metric']} {row.get('model', '')}")
 
-    def _score(self, row: dict[Any, Any]) -> dict[Any, Any]:
+    def _score(self, row: dict[Any, Any], digits: int) -> dict[Any, Any]:
         measure = row["metric"].partition(":")[0]
         plain = re.sub("_(difference|apparent|optimism|corrected)$", "", measure)
         in_part = isinstance(row.get("level"), str) or isinstance(row.get("subgroup"), str)
@@ -197,8 +201,8 @@ class Gate(Whole):
         ):
             shown = found
         # More digits of a small group's score could be solved for its size.
-        digits = 2 if isinstance(row.get("level"), str) else 4 if plain != measure else 3
-        values = np.full(3, np.nan) if shown is None else np.round(shown, digits)
+        most = 2 if isinstance(row.get("level"), str) else _MOST_DIGITS if plain != measure else 3
+        values = np.full(3, np.nan) if shown is None else np.round(shown, min(most, digits))
         return row | dict(zip(_ESTIMATE, values, strict=True)) | {"hidden": shown is None}
 
     def passes_figure(self, axes: Any) -> bool:
