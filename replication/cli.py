@@ -273,6 +273,30 @@ def extract(
     typer.echo(write_extract(database, files, out, codes, teaching, from_discharge, follow_up_end))
 
 
+@app.command()
+def fetch(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to fill, or to finish.")],
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[COHORT]...", help="[default: all]")
+    ] = None,
+    mirror: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Get every file from here, by its name.")
+    ] = None,
+) -> None:
+    """Download the open cohorts. No other command uses the internet."""
+    from replication.runner import fetching
+    from replication.studies.open_data import named_cohorts
+
+    cohorts = named_cohorts(names or [])
+    problems = fetching.fetch(cohorts, out, mirror, typer.echo)
+    typer.echo(f"{len(cohorts) - len(problems)} of {len(cohorts)} cohorts are ready in {out}.")
+    for name, problem in problems.items():
+        typer.echo(f"{name}: {problem}", err=True)
+    # A cohort that has no address is no failure of the command.
+    if any(data.name in problems and not data.source.by_hand for data in cohorts):
+        raise typer.Exit(1)
+
+
 def main() -> None:
     run_app(app)
 

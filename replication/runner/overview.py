@@ -85,9 +85,7 @@ def _open_data(runs: dict[str, Aggregates]) -> page.Html:
             if run.stored
             else f"Computed for this build, with the {profile} profile.",
         )
-        content += page.prose(
-            f"Data: {data.credit} From {data.download}. Expected as {data.file}.", style="footnote"
-        )
+        content += page.prose(f"Data: {data.credit} {data.source.terms}", style="footnote")
     return content
 
 
