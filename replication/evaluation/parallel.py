@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -24,8 +24,20 @@ _in_task = ContextVar("in_task", default=False)
 def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
     """`function(*task)` for each task, in order: on the cluster if one is named, else on cores."""
     if (address := os.environ.get(SCHEDULER)) and not _in_task.get():
-        return _on_cluster(address, function, tasks)
+        results = dict(_on_cluster(address, function, tasks))
+        return [results[position] for position in sorted(results)]
     return Parallel(n_jobs=-1, max_nbytes=None)(
+        delayed(_on_one_thread)(function, task) for task in tasks
+    )
+
+
+def as_finished(
+    function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[Result]:
+    """As `spread`, but each result comes as soon as it is ready, so that it can be saved."""
+    if (address := os.environ.get(SCHEDULER)) and not _in_task.get():
+        return (result for _, result in _on_cluster(address, function, tasks))
+    return Parallel(n_jobs=-1, max_nbytes=None, batch_size=1, return_as="generator_unordered")(
         delayed(_on_one_thread)(function, task) for task in tasks
     )
 
@@ -49,7 +61,7 @@ def _on_worker(job: bytes) -> Any:
 
 def _on_cluster(
     address: str, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
-) -> list[Result]:
+) -> Iterator[tuple[int, Result]]:
     """Each job carries its own data, so the scheduler can rerun it when its worker dies.
 
     Dask's client is used directly: joblib's backend for it does not report a job that the
@@ -67,17 +79,16 @@ def _on_cluster(
             f"No Dask scheduler answers at {address}: {error}. Check the address, or run without it."
         ) from None
 
-    results: dict[int, Result] = {}
     running: dict[distributed.Future, int] = {}
 
-    def collect(down_to: int) -> None:
+    def collect(down_to: int) -> Iterator[tuple[int, Result]]:
         while len(running) > down_to:
             try:
                 distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
             except TimeoutError:
                 _threads(client, address)
             for future in [future for future in running if future.done()]:
-                results[running.pop(future)] = future.result()
+                yield running.pop(future), future.result()
 
     with client, client.as_current():
         # Only a few jobs wait at a time, because each holds a copy of its patients.
@@ -87,8 +98,8 @@ def _on_cluster(
                 # Arrays that Dask sends itself arrive unaligned, which changes a sum's last bit.
                 job = cloudpickle.dumps((function, task))
                 running[client.submit(_on_worker, job, key=f"replication-{uuid4().hex}")] = position
-                collect(waiting)
-            collect(0)
+                yield from collect(waiting)
+            yield from collect(0)
         except distributed.KilledWorker:
             raise Refusal(
                 "One task killed every worker that tried it, most often for lack of memory. "
@@ -96,7 +107,6 @@ def _on_cluster(
             ) from None
         except distributed.CancelledError:
             raise Refusal(f"The scheduler at {address} stopped. Restart it and rerun.") from None
-    return [results[position] for position in sorted(results)]
 
 
 def _threads(client: Any, address: str) -> int:
