@@ -20,6 +20,7 @@ contest:
     {% endif %}
     {% if kind == "stays" %}
     The models also had the day of the stay, and summaries of any daily values up to that day.
+    {% if sampled %} So many days were available that a random sample of them was used. {% endif %}
     {% endif %}
     {% if sample_size %}
     The minimum sample size was calculated by the criteria of Riley and colleagues

@@ -9,10 +9,9 @@ import pandas as pd
 
 from replication.evaluation.census import Arrivals, chance_over, crps, daily_census, mean_and_band
 from replication.evaluation.intervals import Estimate, fold_interval, score_rows
-from replication.evaluation.landmarks import ForwardSplit, cuts_in_time
+from replication.evaluation.landmarks import ForwardSplit, cuts_in_time, days_in_the_unit
 from replication.evaluation.resampling import validate
 from replication.evaluation.survival import curves_of, curves_up_to
-from replication.extracts.cohort import Cohort
 from replication.extracts.stays import Stays
 from replication.wording import listing
 
@@ -26,14 +25,13 @@ _POOR_COVERAGE = 0.8
 
 
 def backtest(
-    recipe: Mapping[str, Any], stays: Stays, present: Cohort, furthest: int, beds: int | None = None
+    recipe: Mapping[str, Any], stays: Stays, furthest: int, beds: int | None = None
 ) -> pd.DataFrame:
     """Forecasts the census on evenings after each cut in time, from what was known at that cut.
 
     Args:
         recipe: The final model under its name. It is refitted at each cut, as are the arrivals.
         stays: The stays.
-        present: Their days in the unit, as in `Contest.cohort`.
         furthest: The most days ahead.
         beds: How many the unit has. By default, the 90th percentile of the last year's census.
 
@@ -51,6 +49,7 @@ def backtest(
     dates, census = dates[:: step + (step % 7 == 0)], daily_census(stays)
     beds = beds or int(census.tail(_YEAR).quantile(0.9))
     evenings = {cut: dates[(dates > cut) & (dates <= end)] for cut, end in pairwise(cuts)}
+    present = days_in_the_unit(stays, list(dates))
     date = pd.Series(present.date)
     splits = [ForwardSplit.where(present, date <= c, date.isin(own)) for c, own in evenings.items()]
     inspect = dict.fromkeys(recipe, curves_up_to(furthest))

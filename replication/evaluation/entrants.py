@@ -17,7 +17,6 @@ from replication.errors import Refusal
 from replication.evaluation import landmarks
 from replication.evaluation.splits import Split, k_folds
 from replication.evaluation.survival import counted_up_to
-from replication.evaluation.trajectories import kinds_of, trajectories
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import Stays
 from replication.extracts.values import is_flag
@@ -145,14 +144,13 @@ def _for_days_left(stays: Stays, limit: int | None) -> DaysLeftEntrants:
     if limit < 2 or limit % 1:
         raise Refusal(f"The limit must be a whole number of days, 2 or more, and not {limit:g}.")
     limit = int(limit)
-    history = trajectories(stays.days, kinds_of(stays.days))
     return DaysLeftEntrants(
         ["r2", "rmse", "mae"],
         DayAlone("splines", limit, curves=False),
         HazardRegression("best", limit, curves=False),
         {"xgboost": models.pooled_boosting(), "forest": models.pooled_forest()},
         partial(_as_days_left_model, limit=limit),
-        landmarks.in_the_unit(landmarks.stay_days(stays, history)),
+        landmarks.days_in_the_unit(stays),
         margin=0.02,
         stays=stays,
         limit=limit,

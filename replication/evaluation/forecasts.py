@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.evaluation.census import Arrivals
 from replication.evaluation.landmarks import plan_landmarks
-from replication.evaluation.trajectories import kinds_of, trajectories
+from replication.evaluation.trajectories import SUMMARY_TYPE, kinds_of, trajectories
 from replication.extracts.rules import ReadingRules
 from replication.extracts.stays import LENGTH, NOT_YET, Stays
 from replication.models.stay_curves import median_and_interval
@@ -31,6 +31,7 @@ def forecast_extras(stays: Stays, limit: int) -> dict[str, Any]:
     horizons = sorted({min(horizon, limit) for horizon in plan_landmarks(stays).horizons})
     extras = {
         "trajectories": kinds_of(stays.days),
+        "summary_type": SUMMARY_TYPE,
         "horizons": horizons,
         "longest": int(stays.y.max()),
     }
@@ -67,7 +68,7 @@ def forecast(
     }
     days, flags = rules.conform(days, odd | odd_values)
     current = (current & ~stale).to_numpy()
-    X = trajectories(days, extras["trajectories"])
+    X = trajectories(days, extras["trajectories"], extras.get("summary_type", "float64"))
     # A stored forest's curves end with its last time.
     limit = model.limit if hasattr(model, "limit") else max(model.forest_.times_[-1], horizons[-1])
     survival, home = model.predict_curves(X, np.arange(limit + 1))

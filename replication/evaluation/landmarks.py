@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 
 from replication.evaluation.scoring import score
 from replication.evaluation.splits import Split
+from replication.evaluation.trajectories import kinds_of, trajectories
 from replication.extracts.cohort import Cohort
 from replication.extracts.stays import HOME, NOT_YET, Stays
 
 # Days ahead to ask about: the first of these that the stays are long enough for.
 HORIZONS = [(7, 14, 30), (3, 7, 14), (2, 4, 7), (1, 2, 3)]
+# Neighbouring days of a stay say nearly the same, so more than this only cost memory.
+MOST_DAYS = 150_000
 # The first cut in time comes after this share of the admissions, and needs so many to have left.
 _SHARE_BEFORE_FIRST_CUT, _FEWEST_ENDINGS = 0.4, 50
 _FEWEST_CUTS, _MOST_CUTS, _FEWEST_NEW_PATIENTS = 4, 8, 30
@@ -51,9 +54,18 @@ def on_day(rows: Cohort, day: int) -> Cohort:
     return rows.rows(rows.X["day"] == day)
 
 
-def in_the_unit(rows: Cohort) -> Cohort:
-    """The days at whose end the patient is still there."""
-    return rows.rows((rows.y > 0) | (rows.ending == NOT_YET))
+def days_in_the_unit(stays: Stays, evenings: Sequence[pd.Timestamp] = ()) -> Cohort:
+    """The `stay_days` at whose end the patient is still there.
+
+    Of more than `MOST_DAYS`, it is a sample of about so many, and all that fall on the `evenings`.
+    """
+    rows = stay_days(stays, trajectories(stays.days, kinds_of(stays.days)))
+    present = ((rows.y > 0) | (rows.ending == NOT_YET)).to_numpy()
+    # A stream of its own, since simulated predictors may have come from this very seed.
+    (rng,) = np.random.default_rng(0).spawn(1)
+    drawn = rng.random(len(rows)) * present.sum() < MOST_DAYS
+    wanted = rows.date is not None and rows.date.isin(evenings).to_numpy()
+    return rows.rows(present & (drawn | wanted))
 
 
 def censored_at(rows: Cohort, date: pd.Timestamp) -> Cohort:
@@ -163,7 +175,7 @@ def forward_folds(stays: Stays, rows: Cohort, limit: int) -> list[Split]:
     if not (cuts := cuts_in_time(stays)):
         return []
     date = pd.Series(rows.date)
-    came = date.groupby(rows.patient.to_numpy()).transform("min")
+    came = rows.patient.map(pd.Series(stays.date).groupby(stays.patient.to_numpy()).min())
     scorable = date <= _last_scorable(date + _as_days(rows.y), rows.ending == NOT_YET, limit)
     folds = [
         ForwardSplit.where(rows, date <= cut, (came > cut) & (came <= end) & scorable)

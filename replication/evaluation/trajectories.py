@@ -22,6 +22,8 @@ SUPPORT = [
     ("Extracorporeal membrane oxygenation", "ECMO"),
 ]
 INTUBATED_FROM = 5
+# Summaries are most of a run's memory, and no chart is good to more than seven digits.
+SUMMARY_TYPE = "float32"
 
 ColumnKind = Literal["fixed", "support", "flag", "count", "measure"]
 
@@ -66,25 +68,30 @@ def support_level(names: pd.Series) -> pd.Series:
     return names.astype("str").str.casefold().str.replace("-", " ").map(_LEVELS).astype(float)
 
 
-def trajectories(days: pd.DataFrame, kinds: dict[str, ColumnKind]) -> pd.DataFrame:
+def trajectories(
+    days: pd.DataFrame, kinds: dict[str, ColumnKind], dtype: str = SUMMARY_TYPE
+) -> pd.DataFrame:
     """Each column with its summaries, named `column: summary`, and the `day`.
 
     Args:
         days: Indexed by stay and day, in order and without gaps.
         kinds: As from `kinds_of`.
+        dtype: The summaries' type.
     """
     day = days.index.get_level_values("day").to_numpy()
     columns: dict[str, Any] = {}
     for name, kind in kinds.items():
         columns[name] = values = support_level(days[name]) if kind == "support" else days[name]
         for how, span in _SUMMARIES[kind]:
-            columns[f"{name}: {_SPANS[span]} {how}"] = _summary(values, day, how, span)
+            columns[f"{name}: {_SPANS[span]} {how}"] = _summary(values, day, how, span).astype(
+                dtype
+            )
         if kind == "support":
             columns[f"{name}: intubated"] = intubated = (values >= INTUBATED_FROM).astype(float)
             columns[f"{name}: extubated"] = (_summary(intubated, day, "change", 1) < 0).astype(
                 float
             )
-    return pd.DataFrame(columns | {"day": day.astype(float)}, days.index)
+    return pd.DataFrame(columns | {"day": day.astype(float)}, days.index, copy=False)
 
 
 def _summary(values: pd.Series, day: np.ndarray, how: str, span: int) -> pd.Series:

@@ -172,7 +172,9 @@ def pooled_forest(leaves: Sequence[int] = (10, 40), trees: int = 60) -> PooledFo
         >>> rp.models.pooled_forest([5], 10).fit(X, days_left).predict(X[:2]).tolist()
         [2.0, 30.0]
     """
-    return PooledForest(SurvivalForest(trees, max_features=0.3, max_samples=0.5), tuple(leaves))
+    return PooledForest(
+        SurvivalForest(trees, max_features=0.3, n_cuts=10, max_samples=0.5), tuple(leaves)
+    )
 
 
 def known_rows(days: np.ndarray, endings: np.ndarray, limit: int, seed: int | None) -> np.ndarray:

@@ -59,6 +59,7 @@ def contest_methods(
         final=None if final.is_regression else _learner(final.name, contest.learners[final.name]),
         scored=contest.scores["metric"].unique().tolist(),
         refits=refits,
+        sampled=isinstance(cohort, Stays) and len(contest.cohort) < cohort.y.sum(),
         drawn=drawn,
     )
 

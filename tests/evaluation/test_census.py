@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator
 import replication as rp
 from replication.evaluation import backtests
 from replication.evaluation.census import Arrivals, crps, daily_census, quantile, staying
-from replication.evaluation.entrants import entrants_for
 
 
 @pytest.mark.parametrize("patients", [0, 1, 64, 150])
@@ -82,7 +81,7 @@ def unit(n_days=900):
 
 def replayed(frame, chance):
     stays = rp.Cohort.from_frame(frame, target="stays", outcome="days", date="on", predictors=["x"])
-    return backtests.backtest({"m": Geometric(chance)}, stays, entrants_for(stays).rows, 7)
+    return backtests.backtest({"m": Geometric(chance)}, stays, 7)
 
 
 def test_the_daily_census_counts_those_who_are_there_each_evening():

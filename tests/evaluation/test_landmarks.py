@@ -103,7 +103,7 @@ def test_a_split_in_order_always_tests_someone(rows):
 
 
 def test_training_knows_nothing_after_each_cut(stays, rows):
-    present = landmarks.in_the_unit(rows)
+    present = landmarks.days_in_the_unit(stays)
     folds = landmarks.forward_folds(stays, present, 30)
     assert len(folds) >= 4
     for fold, cut in zip(folds, landmarks.cuts_in_time(stays), strict=False):
@@ -127,6 +127,15 @@ def test_days_that_an_export_cuts_short_are_not_scored(keeps_open_stays, extract
     last = present.at(landmarks.forward_folds(stays, present, 30)[-1].test)
     latest = last.date if keeps_open_stays else last.date[last.X["day"] == 0]
     assert latest.max() <= exported - pd.Timedelta(days=30)
+
+
+def test_a_large_cohort_gives_a_fair_sample_of_its_days_and_all_of_any_evening(stays, monkeypatch):
+    whole, evening = landmarks.days_in_the_unit(stays), pd.Timestamp("2021-01-01")
+    assert len(whole) == stays.y.sum()
+    monkeypatch.setattr(landmarks, "MOST_DAYS", 3000)
+    sample = landmarks.days_in_the_unit(stays, [evening])
+    assert (len(sample), sample.y.mean()) == pytest.approx((3000, whole.y.mean()), rel=0.06)
+    assert (sample.date == evening).sum() == (whole.date == evening).sum() > 0
 
 
 def test_horizons_that_few_stays_reach_are_capped(stays):
