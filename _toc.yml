@@ -39,6 +39,7 @@ parts:
       - file: book/your-data
       - file: book/audit
       - file: book/commands
+      - file: book/days-left
       - file: book/mapping
       - file: book/columns
       - file: book/privacy
