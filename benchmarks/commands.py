@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.inputs import write_extract, write_tenfold
+from benchmarks.inputs import write_extract, write_risks, write_tenfold
 from benchmarks.screening import write_core
 from replication.paths import study_names
 
@@ -71,6 +71,10 @@ def tenfold(folder: Path, names: list[str]) -> None:
         )
 
 
+def validation(folder: Path, _: list[str]) -> None:
+    measure("100,000 × 20", folder, "validate", *write_risks(folder, 100_000), "--out", "validated")
+
+
 CASES = {
     "alone": alone,
     "small": partial(studies, rows=500),
@@ -78,6 +82,7 @@ CASES = {
     "wide": partial(studies, rows=2000, predictors=200),
     "levels": partial(studies, rows=10_000, levels=1000),
     "long": partial(studies, rows=100_000, fit=False),
+    "validate": validation,
     "quick": partial(builds, profile="quick"),
     "paper": partial(builds, profile="paper"),
     "tenfold": tenfold,

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from scipy.special import expit
 
 from replication.studies.study import find_study
 
@@ -48,3 +49,15 @@ def write_tenfold(folder: Path, study: str) -> list[str]:
         part[part.columns.intersection(["patient_id", "stay_id"])] += number * 100_000
     pd.concat(parts).to_parquet(folder / "extract.parquet")
     return ["--data", "extract.parquet"]
+
+
+def write_risks(folder: Path, rows: int) -> list[str]:
+    """As `write_extract`, with a risk from a model that knows five of the 20 predictors."""
+    options = write_extract(folder, "tripod", rows, predictors=20, levels=8)
+    extract = pd.read_csv(folder / "extract.csv")
+    flags = extract[["flag_0", "flag_1", "flag_2"]].eq("Yes").sum(axis="columns")
+    linear = 0.06 * extract["measure_1"] + 0.03 * extract["measure_2"] + flags - 6
+    extract.assign(risk=expit(linear).round(4)).to_csv(folder / "extract.csv", index=False)
+    with (folder / "mapping.yml").open("a") as mapping:
+        mapping.write("risk: risk\n")
+    return options
