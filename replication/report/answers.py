@@ -1,6 +1,5 @@
 """A contest's answer as a report gives it, and the files that hold it and its equation."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import pandas as pd
 
 from replication.evaluation.contest import Contest
 from replication.evaluation.final import FinalModel
+from replication.evaluation.updating import Updating
 from replication.report import page
 from replication.report.calculator import calculator_html
 from replication.report.formula import formula_of
@@ -26,7 +26,7 @@ class Answer:
         file_suffix: Tells its equation's files from those of another outcome.
     """
 
-    contest: Contest
+    contest: Contest | Updating
     outcome: str
     sentences: list[str]
     file_suffix: str
@@ -64,11 +64,6 @@ class Answer:
         """Every model's prediction for each row."""
         models = self.contest.scores["model"].unique()
         return self.contest.once(*models).assign(outcome=self.contest.model.outcome)
-
-
-def write_entries(entries: list[dict[str, Any]], folder: Path) -> None:
-    text = json.dumps(entries, indent=2, ensure_ascii=False)
-    (folder / "answer.json").write_text(text + "\n", "utf-8")
 
 
 def write_equations(

@@ -1,6 +1,8 @@
-"""CSV files that a spreadsheet cannot run."""
+"""CSV files that a spreadsheet cannot run, and answer.json."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -24,3 +26,8 @@ def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = "%.6g"
         float_format=float_format,
         lineterminator="\n",
     )
+
+
+def write_entries(entries: list[dict[str, Any]], folder: Path) -> None:
+    text = json.dumps(entries, indent=2, ensure_ascii=False)
+    (folder / "answer.json").write_text(text + "\n", "utf-8")

@@ -9,11 +9,8 @@ import pandas as pd
 
 from replication.report import page
 from replication.report.gate import Gate, Whole
-from replication.report.gate_words import WITHHELD
+from replication.report.gate_words import SHARED, WITHHELD
 from replication.report.tables import scores_table
-
-# The key, in an output's metadata, of what the shared report shows: markup, or True for all of it.
-SHARED = "shared"
 
 
 @dataclass(frozen=True, repr=False)

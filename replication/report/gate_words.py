@@ -8,6 +8,9 @@ import yaml
 from replication.paths import DATA
 
 KNOWN = yaml.safe_load((DATA / "disclosure.yml").read_text("utf-8"))
+# Names what passed the gate: a folder of a run, and a key in an output's metadata. That key holds
+# the markup to show, or True for all of it.
+SHARED = "shared"
 WITHHELD = "More is in the whole report."
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

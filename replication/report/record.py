@@ -13,17 +13,19 @@ from replication.evaluation.contest import Contest
 from replication.evaluation.final import FinalModel
 from replication.evaluation.resampling import Oracle
 from replication.evaluation.stability import Stability
+from replication.evaluation.updating import Updating
 from replication.evaluation.verdicts import verdict_on_claim
 from replication.extracts.cohort import Cohort
 from replication.paths import study_names
 from replication.report import page, patients, sentences, tables
-from replication.report.answers import Answer, equation_files, write_entries, write_equations
+from replication.report.answers import Answer, equation_files, write_equations
 from replication.report.audit import audit
 from replication.report.checklist import checklist
 from replication.report.claims import Trial
-from replication.report.csv_files import write_csv
+from replication.report.csv_files import write_csv, write_entries
 from replication.report.display import Display
 from replication.report.gate import Gate, Whole
+from replication.report.gate_words import SHARED
 from replication.report.ledger import Ledger, ledger_table, tally
 from replication.report.methods import contest_methods
 from replication.report.published import published
@@ -33,8 +35,6 @@ from replication.report.stored_models import store_models
 from replication.wording import capital, column_name, metric_name, model_name, number, quoted
 
 Choice = TypeVar("Choice")
-# Under a run's folder, what passed the gate.
-SHARED_FOLDER = "shared"
 _WHERE_THE_REST_IS = (
     "Whatever could give a small count back is in the whole report, which its author holds."
 )
@@ -329,7 +329,7 @@ class Report(Display):
         """TRIPOD+AI. A model that was not `developed` here was given."""
         self.show_each(lambda _: checklist(self._evidence, developed))
 
-    def answer(self, contest: Contest, *cautions: str) -> None:
+    def answer(self, contest: Contest | Updating, *cautions: str) -> None:
         """The contest's answer, which opens the page and goes into answer.json."""
         first, *evidence = contest.sentences
         about = f" for “{self.outcome}”" if self.one_of_several else ""
@@ -411,7 +411,7 @@ class Report(Display):
         folder, answers = Path(out), list(self._answers.values())
         self._save_aggregates(folder, Whole())
         if self.gate:
-            self._save_aggregates(folder / SHARED_FOLDER, self.gate)
+            self._save_aggregates(folder / SHARED, self.gate)
         if answers:
             store_models(folder, [(own.contest.model, own.contest.cohort.X) for own in answers])
             held_out = pd.concat([answer.held_out for answer in answers], ignore_index=True)

@@ -1,4 +1,7 @@
-"""`build` and `run`: check, execute, render, and only then replace the output folder."""
+"""`build` and `run`: check, execute, render, and only then replace the output folder.
+
+The models and studies are imported only where needed, so that a run's kernel starts at once.
+"""
 
 import json
 import re
@@ -10,10 +13,9 @@ import nbformat
 import pandas as pd
 
 from replication.paths import NOTEBOOKS, study_names
-from replication.report.answers import write_entries
-from replication.report.csv_files import write_csv
-from replication.report.record import SHARED_FOLDER, SYNTHETIC
-from replication.runner import overview, rendering
+from replication.report.csv_files import write_csv, write_entries
+from replication.report.gate_words import SHARED
+from replication.runner import rendering
 from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
 from replication.runner.jobs import Job, open_data_jobs
@@ -22,13 +24,12 @@ from replication.runner.output import FORMAT, staged
 from replication.runner.pages import as_page, through_the_gate
 from replication.runner.parameters import declared
 from replication.studies.open_data import open_data_sets
-from replication.studies.study import find_study
 
 
 def run_job(job: Job, out: Path) -> tuple[str, Path]:
     """The notebook's answer, and its report for sharing."""
     job.check()
-    with staged(out, job.inputs.values()) as stage:
+    with staged(out, job.inputs.values()) as stage, rendering.builders(2) as ready:
         with rendering.figures_for_print():
             run = job.run(stage / "private" / job.name)
         shared, executed = _shared_part(run), _executed(run)
@@ -38,7 +39,7 @@ def run_job(job: Job, out: Path) -> tuple[str, Path]:
             stage / "private" / "report": (run, executed),
             stage / "report": (shared, through_the_gate(executed) if is_gated else executed),
         }
-        rendering.render_reports({folder: _page(*own) for folder, own in reports.items()})
+        rendering.render_reports({folder: _page(*own) for folder, own in reports.items()}, ready)
         for folder, (own, _) in reports.items():
             _write_aggregates([own], folder)
             for path in [*own.folder.glob("equation*.sql"), *own.folder.glob("calculator*.html")]:
@@ -67,6 +68,8 @@ def render_book(
     profile: str,
 ) -> None:
     """From executed notebooks to `report`. An open data set that was not rerun shows as stored."""
+    from replication.runner import overview
+
     runs = fresh | {
         name: Aggregates.read(data.stored, stored=True)
         for name, data in open_data_sets().items()
@@ -93,9 +96,9 @@ def _run_lesson(name: str, profile: str, private: Path) -> nbformat.NotebookNode
 
 def _shared_part(run: Aggregates) -> Aggregates:
     """What passed the gate, with how the run was made. Synthetic and open data have no gate."""
-    if not (run.folder / SHARED_FOLDER).is_dir():
+    if not (run.folder / SHARED).is_dir():
         return run
-    passed = Aggregates.read(run.folder / SHARED_FOLDER)
+    passed = Aggregates.read(run.folder / SHARED)
     ours = _settings()
     settings = {name: value for name, value in run.summary["parameters"].items() if name in ours}
     made = {key: run.summary[key] for key in ("study", "sha256", "versions")}
@@ -112,13 +115,15 @@ def _executed(run: Aggregates) -> nbformat.NotebookNode:
 
 
 def _page(run: Aggregates, executed: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    if run.summary["cohort"] == SYNTHETIC.key:
+    if run.summary["cohort"] == "synthetic":
         return as_page(executed)
     if heading := run.summary.get("heading"):
         # It holds the user's own words, which must not become Markdown.
         return as_page(executed, re.sub(r"([^\w\s]|_)", _escaped, heading))
     if run.summary["study"] not in study_names():
         return as_page(executed, title_of(executed))
+    from replication.studies.study import find_study
+
     study = find_study(run.summary["study"])
     return as_page(executed, f"The {study.title} study's methods on {run.summary['title']}")
 

@@ -7,8 +7,7 @@ from nbformat import NotebookNode
 
 from replication.paths import NOTEBOOKS
 from replication.report import page
-from replication.report.display import SHARED
-from replication.report.gate_words import WITHHELD, Words
+from replication.report.gate_words import SHARED, WITHHELD, Words
 
 HEADLINE = "nbval-check-output"
 # A cell's output opens the page.

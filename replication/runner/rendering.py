@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,17 @@ from replication.paths import BOOK, ROOT, study_names
 from replication.report.page import FOR_PRINT, Html
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+# Loading takes over half of a report's build, so a builder loads first and is then told its folder.
+_BUILDER = """
+import os
+if hasattr(os, "nice"):
+    os.nice(5)
+import myst_nb.sphinx_ext, sphinx.builders.html, sphinx_book_theme, jupyter_book.sphinx
+from jupyter_book.cli.main import main
+os.chdir(input())
+main(["build", "-q", "-W", "--keep-going", "."])
+"""
+Builder = subprocess.Popen[str]
 
 
 def book_contents() -> dict[str, Any]:
@@ -54,7 +65,23 @@ def render_book(
     # Only the book loads this extension, so that a report does not wait for it.
     config = _config()
     config["sphinx"]["config"]["extensions"].append("replication.runner.reference")
-    _render(stage / "report", contents, config, pages, texts)
+    with builders(1) as (builder,):
+        _render(builder, stage / "report", contents, config, pages, texts)
+
+
+@contextmanager
+def builders(count: int) -> Iterator[list[Builder]]:
+    """Processes that get ready, on a spare core, to render one page or book each."""
+    command, pipe = [sys.executable, "-P", "-X", "utf8", "-c", _BUILDER], subprocess.PIPE
+    with ExitStack() as stack:
+        started = []
+        for _ in range(count):
+            process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace"
+            )
+            started.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        yield started
 
 
 @contextmanager
@@ -67,7 +94,7 @@ def figures_for_print() -> Iterator[None]:
         os.environ.pop(FOR_PRINT, None)
 
 
-def render_reports(pages: dict[Path, nbformat.NotebookNode]) -> None:
+def render_reports(pages: dict[Path, nbformat.NotebookNode], ready: list[Builder]) -> None:
     """Fills each folder from its page alone: index.html, report.docx, `figures` and `tables`."""
     # Imported here, so that the book does not wait for Word's library.
     from replication.runner.manuscript import Manuscript
@@ -78,8 +105,8 @@ def render_reports(pages: dict[Path, nbformat.NotebookNode]) -> None:
     # Each build is a process of its own, and this one writes the other files meanwhile.
     with ThreadPoolExecutor() as pool:
         builds = [
-            pool.submit(_render, folder, contents, _config(), {"index": manuscript.page}, {})
-            for folder, manuscript in manuscripts.items()
+            pool.submit(_render, builder, folder, contents, _config(), {"index": own.page}, {})
+            for builder, (folder, own) in zip(ready, manuscripts.items(), strict=True)
         ]
         for folder, manuscript in manuscripts.items():
             manuscript.write_files(folder)
@@ -93,6 +120,7 @@ def _config() -> dict[str, Any]:
 
 
 def _render(
+    builder: Builder,
     report: Path,
     contents: dict[str, Any],
     config: dict[str, Any],
@@ -110,7 +138,7 @@ def _render(
         for name, text in texts.items():
             (source / name).parent.mkdir(exist_ok=True)
             (source / name).write_text(text, "utf-8")
-        _build(source)
+        _build(builder, source)
         # Copied, not moved, so that the files get the permissions of the output folder.
         unused = shutil.ignore_patterns("_sources", "reports")
         built = source / "_build/html"
@@ -122,15 +150,8 @@ def _render(
     shutil.copyfile(str(mathjax), report / "_static" / "mathjax.js")
 
 
-def _build(source: Path) -> None:
-    launch = "from jupyter_book.cli.main import main; main()"
-    python = [sys.executable, "-P", "-X", "utf8", "-c", launch]
-    command = [*python, "build", "-q", "-W", "--keep-going", "."]
-    done = subprocess.run(
-        command, cwd=source, capture_output=True, encoding="utf-8", errors="replace"
-    )
-    if done.returncode:
-        cause = (
-            done.stderr.partition("Traceback")[0].strip() or done.stderr.strip().splitlines()[-1]
-        )
+def _build(builder: Builder, source: Path) -> None:
+    _, errors = builder.communicate(f"{source}\n")
+    if builder.returncode:
+        cause = errors.partition("Traceback")[0].strip() or errors.strip().rpartition("\n")[2]
         raise Refusal(f"Jupyter Book could not render the pages:\n{cause}")

@@ -19,7 +19,7 @@ from replication.report import page
 from replication.report.checklist import checklist
 from replication.runner.manuscript import Manuscript
 from replication.runner.pages import as_page
-from replication.runner.rendering import figures_for_print, render_reports
+from replication.runner.rendering import builders, figures_for_print, render_reports
 from replication.runner.word import write_word
 
 ESTIMATE = "−0.812 (−0.790\u00a0to\u00a00.830)"
@@ -201,7 +201,10 @@ def test_each_of_several_outcomes_is_named_in_its_captions(tmp_path):
 @pytest.fixture(scope="module")
 def folders(cells, tmp_path_factory):
     whole, shared = (tmp_path_factory.mktemp(name) for name in ("whole", "shared"))
-    render_reports({whole: report_of(*cells), shared: report_of(cell(table("Only this")))})
+    with builders(2) as ready:
+        render_reports(
+            {whole: report_of(*cells), shared: report_of(cell(table("Only this")))}, ready
+        )
     return whole, shared
 
 
