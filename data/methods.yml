@@ -178,11 +178,11 @@ given:
     {% else %} Its predictions were taken from the data, or calculated there by a formula, and were treated as fixed.
     {% endif %}
     Performance was measured by
-    {{ updating.as_given.metric.unique() | reject("in", ["mean_observed", "mean_predicted"]) | map("measure") | listing }}.
+    {{ updating.as_given.metric.unique() | reject("in", ["mean_observed", "mean_predicted", "intercept_at_that_slope"]) | map("measure") | listing }}.
     The 95% confidence intervals were derived from influence functions
     {{- " (for the AUROC, DeLong's method)" if kind == "event" }} or sandwich estimators, clustered by patient.
     {% if kind == "event" %}
-    Any risk of exactly zero or one was left out of the calibration intercept and slope.
+    Any risk of exactly zero or one was left out of the calibration intercept, slope and curve.
     No resampling or class weighting was used to balance the outcome.
     {% endif %}
     {% if compared %} Further predictions were compared with the first by paired differences in the same patients.

@@ -14,7 +14,7 @@ from replication.evaluation.influence import INFLUENCES, estimate, influence
 from replication.evaluation.intervals import Estimate, score_rows
 from replication.evaluation.metrics import support
 from replication.evaluation.resampling import beside
-from replication.evaluation.scoring import as_gain, complete_predictions, score
+from replication.evaluation.scoring import as_gain, calibration_of, complete_predictions, score
 from replication.evaluation.subgroups import score_levels
 from replication.evaluation.verdicts import verdict_on
 from replication.extracts.cohort import Cohort
@@ -98,7 +98,7 @@ def validate_risks(
     predictions = given_predictions(
         Cohort(given, y.to_frame(), pd.Series(who, y.index), extras=given)
     )
-    found = score_given(predictions, metrics_for(y))
+    found = score_given(predictions, metrics_for(y)).drop(columns="cells", errors="ignore")
     others = [compare_given(predictions)[list(found)]] if names[1:] else []
     if calls := at_thresholds(thresholds):
         others.append(score(predictions, calls).assign(rows=len(y)))
@@ -162,7 +162,12 @@ def score_given(predictions: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFra
             rows = fitted if metric in _ON_LOG_ODDS else part
             found = _estimate(metric, rows) if len(rows) else Estimate(np.nan)
             scores.append((model, metric, found, counted, len(rows)))
-    return score_rows(row[:-1] for row in scores).assign(rows=[row[-1] for row in scores])
+    table = score_rows(row[:-1] for row in scores).assign(rows=[row[-1] for row in scores])
+    if "mean_observed" in metrics and is_flag(predictions["y"]):
+        # A share of patients carries its counts, so that the disclosure gate can round them.
+        shares = score(predictions, "mean_observed", "folds")
+        table = table.merge(shares[["model", "metric", "cells"]], "left")
+    return table
 
 
 def _estimate(metric: str, rows: pd.DataFrame) -> Estimate:
@@ -172,7 +177,14 @@ def _estimate(metric: str, rows: pd.DataFrame) -> Estimate:
         line = with_intercept(log_odds(rows["prediction"]))
         coef, covariance = clustered_fit(line, rows["y"].to_numpy(), rows["patient"].to_numpy())
         return Estimate.wald(coef[0], np.sqrt(covariance[0, 0]))
-    return Estimate(*score(rows, metric, "folds").loc[0, list(Estimate._fields)])
+    if metric == "ici" and (certain := is_certain(rows)).any():
+        # Risks of 0 and 1 would bend the curve, so each is set against its own observed share.
+        gaps = (rows["y"] - rows["prediction"])[certain].abs().sum()
+        others = _estimate(metric, rows[~certain]).value * (~certain).sum()
+        return Estimate((gaps + others) / len(rows))
+    return calibration_of(
+        metric, *(rows[name].to_numpy() for name in ("y", "prediction", "patient"))
+    )
 
 
 def compare_given(predictions: pd.DataFrame, margin: float = 0.01) -> pd.DataFrame:

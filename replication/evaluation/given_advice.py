@@ -11,11 +11,13 @@ _ADVICE = {
     "given": "Use the model as it is given: no update does clearly better in these patients.",
     "intercept": "Update the model with a new intercept before using it in these patients.",
     "slope": "Update the model with a new intercept and slope before using it in these patients.",
-    "refitted": "Refit the model before using it in these patients: recalibrating it is not enough.",
+    "refitted": "Refit the model for these patients: a new intercept and slope are not enough.",
 }
 _USELESS = (
     "Do not use the model: in these patients it is not clearly better than chance, even updated."
 )
+# Predictions that are out by less than this share, on average, are only slightly so.
+_SLIGHT = 0.1
 _KEPT = {
     "given": "the model as given",
     "intercept": "the model with a new intercept",
@@ -45,6 +47,8 @@ def as_given(scores: pd.DataFrame) -> list[str]:
         what, level, right = "stays", "mean_log_error", 0
         first = f"As given, it is out by {of['mae'].value:.1f} days on average."
     on_average = _side(of[level], right, "too high", "too low") or "not clearly too high or too low"
+    if on_average[:3] == "too" and abs(of[level].value - right) < _SLIGHT:
+        on_average = f"slightly {on_average}"
     spread = _side(of["calibration_slope"], 1, "too extreme", "too alike")
     return [
         first,
@@ -58,12 +62,13 @@ def as_given(scores: pd.DataFrame) -> list[str]:
 def what_updating_gains(before: pd.DataFrame, after: pd.DataFrame, step: str) -> str:
     """From the scores of the model as given, and those of one step."""
     old, new = _by_metric(before), _by_metric(after)
-    metrics = ["brier", "auroc"][: 1 + (step == "refitted")] if "auroc" in old else ["rmsle"]
-    changes = [
-        f"the {metric_name(m)} from {number(old[m].value)} to {number(new[m].value)}"
-        for m in metrics
-    ]
-    return f"In cross-validation, {_KEPT[step]} takes {listing(changes)}."
+    metrics = ["ici", "brier", "auroc"][: 2 + (step == "refitted")] if "auroc" in old else ["rmsle"]
+    values = {m: (number(old[m].value), number(new[m].value)) for m in metrics}
+    changes = [f"the {metric_name(m)} from {a} to {b}" for m, (a, b) in values.items() if a != b]
+    same = [f"the {metric_name(m)}" for m, (a, b) in values.items() if a == b]
+    parts = [f"takes {listing(changes)}"] * bool(changes)
+    parts += [f"hardly changes {listing(same)}"] * bool(same)
+    return f"In cross-validation, {_KEPT[step]} {', but '.join(parts)}."
 
 
 def as_chosen(step: str) -> str:
@@ -87,6 +92,16 @@ def comparison(row: pd.Series, first: str, other: str) -> str:
     return (
         f"By the {metric}, “{other}” {finding.format(first=f'“{first}”')}: the difference is "
         f"{_in_words(row, 3, signed=True)}."
+    )
+
+
+def calibration_of_other(scores: pd.DataFrame, name: str) -> str:
+    """From a further prediction's scores: equal discrimination can hide unequal calibration."""
+    of = _by_metric(scores)
+    level = "observed_to_expected" if "auroc" in of else "mean_log_error"
+    return (
+        f"For “{name}”, {metric_name(level)} is {_in_words(of[level])} and the calibration slope "
+        f"is {_in_words(of['calibration_slope'])}."
     )
 
 

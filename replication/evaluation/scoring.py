@@ -89,7 +89,7 @@ def score(
             elif name in calls:
                 found = pooled_estimate(calls[name], part)
             else:
-                found = _calibration(name, y, predicted, patient)
+                found = calibration_of(name, y, predicted, patient)
             shares.append(cells := _cells(name, calls.get(name), part))
             rows.append((model, name, found, cells.support if cells else support(y, patient)))
     return score_rows(rows).assign(cells=shares) if any(shares) else score_rows(rows)
@@ -203,7 +203,9 @@ def complete_predictions(predictions: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: value for name, value in defaults.items() if name not in table})
 
 
-def _calibration(name: str, y: np.ndarray, predicted: np.ndarray, patient: np.ndarray) -> Estimate:
+def calibration_of(
+    name: str, y: np.ndarray, predicted: np.ndarray, patient: np.ndarray
+) -> Estimate:
     if set(np.unique(y)) == {0, 1}:
         return CALIBRATION[name](y, predicted, patient)
     if name == "calibration_slope" and np.ptp(y) > 0:

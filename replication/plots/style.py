@@ -25,6 +25,10 @@ INK = "0.2"
 GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle": ":", "zorder": 0}
 _FAMILIES = {
     "true": INK,
+    "given_with": ORANGE,
+    "given:": PURPLE,
+    "given": BLUE,
+    "refitted": ORANGE,
     "constant": GREY,
     "machine_learning": RED,
     "regression": BLUE,
