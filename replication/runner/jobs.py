@@ -5,7 +5,7 @@ import json
 import platform
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -129,8 +129,7 @@ def _digest(path: Path) -> str:
 
 
 def _versions() -> dict[str, str]:
-    # XGBoost's distribution has another name on each platform.
-    import xgboost
-
+    # XGBoost's distribution has another name on each platform, and takes a second to import.
+    xgboost = next(own for name in ("xgboost-cpu", "xgboost") for own in distributions(name=name))
     libraries = {name: version(name) for name in LIBRARIES}
-    return {"python": platform.python_version(), **libraries, "xgboost": xgboost.__version__}
+    return {"python": platform.python_version(), **libraries, "xgboost": xgboost.version}
