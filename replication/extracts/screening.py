@@ -199,22 +199,7 @@ def site_problems(cohort: Cohort) -> list[str]:
         return [
             f"The site, {cohort.site.name!r}, has so many values that it looks like a patient's number."
         ]
-    shown = [*cohort.X.select_dtypes("category").items(), *cohort.subgroups.items()]
-    return [
-        f"Column {name!r} would name the hospitals in the report. Use the `site` column in its place."
-        for name, column in shown
-        if names_sites(column, cohort.site) and not column.equals(cohort.site)
-    ]
-
-
-def names_sites(column: pd.Series, site: pd.Series | None) -> bool:
-    """Whether another column tells the hospitals apart, as their names would."""
-    if site is None or column.name == site.name or site.nunique() < (2 if is_label(column) else 3):
-        return False
-    return (
-        column.nunique() >= 0.8 * site.nunique()
-        and column.groupby(site.set_axis(column.index), observed=True).nunique().max() == 1
-    )
+    return []
 
 
 def varies(column: pd.Series) -> bool:

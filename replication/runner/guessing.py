@@ -14,7 +14,6 @@ from replication.extracts.identifiers import (
     repeated_identifiers,
     words,
 )
-from replication.extracts.screening import names_sites
 from replication.extracts.values import is_flag, is_label
 from replication.studies.study import Study
 
@@ -187,7 +186,7 @@ def objection(column: pd.Series, outcome: pd.Series | None, site: pd.Series | No
         return "a date"
     if column.nunique() < 2 or column.isna().mean() > 0.8:
         return "constant, or mostly missing"
-    if names_sites(column, site):
+    if _names_sites(column, site):
         return "it tells the hospitals apart"
     if is_named(column, _IDENTIFYING) or is_identifier(column):
         return "an identifier, or free text"
@@ -266,3 +265,13 @@ def _is_calendar_digits(values: pd.Series) -> bool:
     year_first = digits.str.fullmatch(rf"{year}{month}({day}(\d{{4}}|\d{{6}})?)?")
     year_last = digits.str.zfill(8).str.fullmatch(rf"({day}{month}|{month}{day}){year}")
     return bool(max(year_first.mean(), year_last.mean()) > 0.95)
+
+
+def _names_sites(column: pd.Series, site: pd.Series | None) -> bool:
+    """Whether another column tells the hospitals apart, as their names would."""
+    if site is None or column.name == site.name or site.nunique() < (2 if is_label(column) else 3):
+        return False
+    return (
+        column.nunique() >= 0.8 * site.nunique()
+        and column.groupby(site.set_axis(column.index), observed=True).nunique().max() == 1
+    )

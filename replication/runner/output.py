@@ -95,6 +95,8 @@ def _refuse_unless_ours(out: Path, inputs: Iterable[Path]) -> None:
             f"{out} already holds something that replication did not make. "
             "Choose a new or empty folder for --out."
         )
+    if (mark := out / MARKER / "format").is_file() and int(mark.read_text() or 0) > FORMAT:
+        raise Refusal(f"{out} was made by a newer release. Upgrade, or choose another --out.")
     for path in inputs:
         if path.resolve() == out:
             raise Refusal(f"This run reads {path}, and would replace it. Choose another --out.")

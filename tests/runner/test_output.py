@@ -1,11 +1,15 @@
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from replication.errors import Refusal
+from replication.report.stored_models import load_models
 from replication.runner.files import refuse_unless_writable, write_new
-from replication.runner.output import MARKER, staged
+from replication.runner.output import FORMAT, MARKER, staged
+
+TESTS = Path(__file__).parents[1]
 
 
 def fill(stage, text):
@@ -136,3 +140,24 @@ def test_two_runs_cannot_share_a_folder(out):
             pass
         fill(stage, "second")
     assert contents(out) == ["second", "second"]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_folder_of_each_format_gives_its_model_and_can_be_run_into(number, tmp_path):
+    for name in (TESTS / "stored_folders" / f"format-{number}.txt").read_text().split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{number}\n")
+    stored = TESTS / "stored_models" / f"format-{number}" / "logistic"
+    shutil.copytree(stored, tmp_path / "private" / "lumbar", dirs_exist_ok=True)
+    (model,) = load_models(tmp_path)
+    assert model.outcome == load_models(stored)[0].outcome
+    with staged(tmp_path) as stage:
+        fill(stage, "second")
+    assert contents(tmp_path) == ["second", "second"]
+
+
+def test_a_folder_of_a_later_format_is_left_alone(out):
+    (out / MARKER / "format").write_text(f"{FORMAT + 1}\n")
+    with pytest.raises(Refusal, match="newer release"), staged(out):
+        pass
+    assert contents(out) == ["first", "first"]
