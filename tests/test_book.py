@@ -42,6 +42,8 @@ def test_a_page_is_whole(name, book, tab):
     assert "$$" not in tab.inner_text("article")
 
     for link in map(urlsplit, set(tab.evaluate("[...document.links].map(a => a.href)"))):
+        if link.netloc == "doi.org" and name in study_names():
+            continue
         assert link.scheme == "file", link
         target = Path(unquote(link.path)).read_text("utf-8")
         assert not link.fragment or f'id="{unquote(link.fragment)}"' in target, link

@@ -3,61 +3,59 @@
     It is {lead:.3f} of AUROC, with ±{paper[table3_half_widths][xgboost][auroc]} on each model. Taken
     as independent, that is {lead_low} to {lead_high}. The interval excludes zero if the two models'
     scores correlate above {correlation:.2f} over folds, as they usually do.
-  bearing: weakens it
-  why: The lead is probably real in these records, but it may be too small to matter.
+  bearing: leaves it standing
+  why: The lead is probably real in these records. Whether it would change a decision is not shown.
 
-- title: No comorbidity is rare
+- title: The comorbidities outnumber their stated mean
   text: >-
-    The {conditions} listed add up to {conditions_each:.2f} a patient, against a stated mean of
+    The {conditions} in Table 1 add up to {conditions_each:.2f} a patient, against a stated mean of
     {paper[table1][variables][comorbidities][mean]}. None, not even dialysis, is under
-    {rarest_share:.2%}. Our guess is that up to {rarest:,} records carry every flag, as they would if
-    stays with no identifier had been linked as one patient. That does not explain the mean.
-  bearing: weakens it
+    {rarest_share:.2%}. We guess that up to {rarest:,} records carry every flag. That explains the
+    floor and not the mean: our simulator, which builds the guess in, has {simulated_mean:.2f}.
+  bearing: leaves it standing
   why: >-
-    Trees can set such records aside, and a straight line cannot. In our simulation that alone makes
-    the whole lead.
+    One figure or the other is a slip, and we cannot tell which. Such records could give trees a
+    lead, as an exercise shows, but nothing shows that the paper had them.
 
 - title: AdaBoost, probably without interactions, does as well
   text: >-
     AdaBoost scores {paper[table3][adaboost][auroc]} to XGBoost's {paper[table3][xgboost][auroc]}.
     The paper gives no settings. At scikit-learn's defaults, which we guess it used, each of
     AdaBoost's trees has one cut, so it adds up curves of single variables.
-  bearing: weakens it
+  bearing: leaves it standing
   why: >-
-    Not the lead, but its explanation, which is relations between variables. If we guess right,
-    curves would do, and a regression with splines has those.
+    It bears only on the paper's explanation, which is relations between variables. If we guess
+    right, curves would do, and a regression with splines has those.
 
 - title: A low Brier score is not calibration
   text: >-
     Giving every patient the event rate scores {constant_brier:.3f}. XGBoost improves on that by
-    {brier_gain:.0%}, and {worse_than_constant} are worse than it, of which the paper concedes only
-    the first. The ± of each Brier score in Table 3 repeats that of the AUROC, and the text has
-    ±{paper[brier_half_width_in_text]}.
+    {brier_gain:.0%}, and {worse_than_constant} are worse than it. The paper calls all but AdaBoost
+    well calibrated. The ± of each Brier score in Table 3 repeats that of the AUROC, where the text has
+    ±{paper[brier_half_width_in_text]}: probably a copied column.
   bearing: leaves it standing
   why: The conclusion is about ranking. That XGBoost is well calibrated remains unshown.
 
-- title: Table 4 is not ranked by what it prints
+- title: Some important variables lower the predicted risk
   text: >-
-    Only {ranks_in_place} of its {binary} yes/no variables stand where the size of their change would
-    put them. {protective} lower the risk, and the first is angina, by {angina_points:.1f} points,
-    which the discussion treats as a risk factor.
+    In Table 4, {protective} of the {binary} yes/no variables do, and the first is angina, by
+    {angina_points:.1f} points. The discussion explains such variables by their links to poor outcomes.
+    A flag can take that sign when the count of comorbidities is held still, and the paper warns that
+    important variables need not be causes.
   bearing: leaves it standing
-  why: It puts the paper's new risk factors in doubt, and not the comparison of the models.
+  why: It calls for care in reading them as risk factors, and does not touch the comparison of the models.
 
-- title: About half of the yes/no variables are not described
+- title: Table 1 does not list every variable
   text: >-
-    A rank in Table 4 implies at least {highest_rank} yes/no variables. Table 1 describes
-    {described}, and lacks teaching hospital and cerebral haemorrhage.
+    It lacks teaching hospital and cerebral haemorrhage, which are in Table 4, and a rank of
+    {highest_rank} there implies more. We lack the supplement.
   bearing: leaves it standing
-  why: Both models had the same variables. But nobody can rebuild either from the paper.
+  why: "Both models had the same variables. It limits checking, here too: we had to assume the rest."
 
 - title: The outcome is mostly readmission
   text: >-
-    The abstract's results call all {events:,} events major complications, and {readmitted:.0%} of
-    those patients were readmitted. Windows run from admission, not discharge. That for bleeding is
-    {paper[bleeding_window_days][paper]} days, where the CMS measure that it adapts has
-    {paper[bleeding_window_days][cms]}.
+    As Table 2 shows, {readmitted:.0%} of the {events:,} patients with the outcome were readmitted.
+    The abstract's methods name readmission too, and its results shorten the outcome to “major
+    complications”.
   bearing: leaves it standing
-  why: >-
-    It changes what the risk means. Bleeding is only {paper[table2][variables][bleeding][count]} of
-    the events.
+  why: It matters only to how a predicted risk is read.

@@ -8,11 +8,12 @@
 - title: After selection, z is no test
   text: >-
     AIC keeps {noise_kept:.0%} of the variables that are pure noise, and {significant:.0%} of those
-    that it keeps have P under 0.05. The LASSO gives no z at all without a refit.
+    that it keeps have P under 0.05. The LASSO gives no z at all without a refit. The protocol uses
+    z only to rank.
   bearing: leaves it standing
   why: >-
-    The ranking of variables must not be read as evidence. Selection also overfits, which the
-    validation part reveals.
+    A reader must not take that ranking for evidence. Selection also overfits, which the
+    protocol's validation part reveals.
 
 - title: One split wastes patients
   text: >-
@@ -21,7 +22,7 @@
   bearing: leaves it standing
   why: It costs precision.
 
-- title: Imputation has no place in the order of steps
+- title: It does not say when to impute
   text: >-
     Before the split and with the outcome, it leaks each validation patient's outcome into their
     predictors. Without the outcome, it pulls coefficients towards zero. So we impute twice, both
@@ -31,8 +32,8 @@
 
 - title: Calibration gets a plot and no number
   text: >-
-    The Brier score cannot stand in: it mixes calibration with ranking, and giving everyone the
-    event rate already scores 0.25 or less. We add the slope, and the intercept with the slope
+    Its Brier score rightly measures overall performance, which mixes calibration with ranking.
+    We add the slope, and the intercept with the slope
     fixed at 1. R's rms fits the two together, and so reports another intercept.
   bearing: leaves it standing
   why: It is a gap in the reporting.

@@ -86,13 +86,14 @@ arithmetic:  # The figures above, in the format of `replication audit`
     Logistic regression: {<<: *logistic, counts: *counts, folds: 1, auroc_interval: *logistic_interval}
   text: {Random forest: *forest_text, Support vector machine: *svm_text}
   formulas:
-    Complete cases: {source: Results, printed: *analysed, equals: registered - incomplete, where: *flow}
+    Patients analysed, from those registered less those with a gap:
+      {source: Results, printed: *analysed, equals: registered - incomplete, where: *flow}
     Registered, % of those operated on:
       {source: Methods, printed: *registered_percent, equals: 100 * registered / operated, where: *flow}
     Stay over 2 days, % of the data set:
       {source: Methods, printed: *long_stay_percent, equals: 100 * events / operated, where: {<<: *flow, events: *events}}
     # A regression drops the patients who have a missing value.
-    "Logistic regression: patients, no fewer than its four counts":
+    "Logistic regression: patients, no fewer than its four counts add up to":
       {source: Methods, printed: *earlier, at_least: tp + fp + fn + tn, where: *counts}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart

@@ -3,7 +3,7 @@ title: >-
   ensembles to improve predictive performance
 own_conclusion: An ensemble predicts the stay well from preoperative data, in other hospitals too
 conclusion: An ensemble of algorithms improves on regression
-premise: The paper assumes this, and does not test it.
+premise: Our question, and not the paper's conclusion. It reports no regression's score.
 
 admissions: &admissions {training: 41222, without_a_stay: 1, external: 4592}  # Methods and Results
 variables: 26  # Methods
@@ -82,15 +82,15 @@ arithmetic:  # The figures above, in the format of `replication audit`
   tables:
     Table 1: {patients: *rows, mean: *mean, groups: *groups}
   formulas:
-    Admissions with a stay:
+    Admissions with a stay, from all admissions less those without one:
       {source: Table 1, printed: *rows, equals: training - without_a_stay, where: *admissions}
     Mean stay, from the ten observed means in cross-validation:
       {source: Table 2, printed: *mean, equals: mean(observed), where: *cv}
     Mean stay, from the ten observed means in the external cohort:
       {source: Table 2, printed: *external_mean, equals: mean(observed), where: *external}
-    Difference in cross-validation, % in each tenth:
+    Predicted against observed stay in cross-validation, % apart in each tenth:
       {source: Table 2, printed: *cv_percent, equals: &gap 100 * abs(predicted / observed - 1), where: *cv}
-    Difference in the external cohort, % in each tenth:
+    Predicted against observed stay in the external cohort, % apart in each tenth:
       {source: Table 2, printed: *external_percent, equals: *gap, where: *external}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart

@@ -44,8 +44,6 @@ table2:
     bleeding: {count: 86, percent: 0.22}
     wound_infection: {count: 15, percent: 0.04}
 
-bleeding_window_days: {paper: 90, cms: 30}
-
 table3:
   xgboost: &xgboost {auroc: 0.687, brier: 0.094, auprc: 0.284}
   logistic: &logistic {auroc: 0.675, brier: 0.095, auprc: 0.265}
@@ -94,7 +92,7 @@ arithmetic:  # The figures above, in the format of `replication audit`
     {XGBoost: *xgboost, Logistic regression: *logistic, Gradient boosting: *boosting, AdaBoost: *adaboost,
      Random forest: *forest}
   formulas:
-    Mean number of comorbidities, no less than from those listed:
+    Mean number of comorbidities, no less than the 15 listed counts make:
       source: Table 1
       printed: *comorbidities
       at_least: sum(counts) / patients

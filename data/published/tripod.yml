@@ -1,6 +1,6 @@
 # The protocol is a recipe: it prints no result and no table of patients.
 conclusion: Logistic regression is enough
-premise: The protocol draws no conclusion. It prescribes only regression, so we test that choice.
+premise: Our question. The protocol draws no conclusion, but prescribes only regression.
 validation_share: 0.3
 
 gusto:  # A published fit of 30-day death by R's rms, to the GUSTO-I data at hbiostat.org

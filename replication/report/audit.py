@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from replication.paths import DATA
 from replication.report import page
+from replication.report.ledger import problems
 from replication.report.published import published
 from replication.wording import capital
 
@@ -28,11 +29,10 @@ def findings_of(study: str) -> list[Finding]:
 
 
 def audit_summary(study: str) -> str:
-    """Such as "7 findings, of which 2 weaken it", or nothing if the study has no audit."""
+    """Such as "7 findings, 2 against its case", or nothing if the study has no audit."""
     findings = findings_of(study)
     weakening = sum(finding.bearing == "weakens it" for finding in findings)
-    verb = "weakens" if weakening < 2 else "weaken"
-    return f"{len(findings)} findings, of which {weakening or 'none'} {verb} it" if findings else ""
+    return f"{len(findings)} findings, {weakening or 'none'} against its case" if findings else ""
 
 
 def audit(study: str, computed: dict[str, Any]) -> page.Html:
@@ -47,8 +47,18 @@ def audit(study: str, computed: dict[str, Any]) -> page.Html:
         f"<p>{page.badge(capital(finding.bearing)).markup} {filled(finding.why)}</p></li>"
         for finding in findings_of(study)
     )
+    found = problems(study)
     opening = page.prose(
-        f"The claim that we test, in our words: {paper['conclusion']}.",
+        _what_is_weighed(paper),
         f"We have {audit_summary(study)}.",
+        found and f"Its arithmetic, which the ledger checks, shows {found}.",
     )
     return opening + page.Html(f'<ol class="audit">{items}</ol>')
+
+
+def _what_is_weighed(paper: dict[str, Any]) -> str:
+    """With a `premise`, the `conclusion` that the book tests is not the paper's own."""
+    if "premise" in paper and "own_conclusion" not in paper:
+        return f"Each finding is weighed against “{paper['conclusion']}”. {paper['premise']}"
+    own = paper.get("own_conclusion", paper["conclusion"])
+    return f"Each finding is weighed against the paper's conclusion, in our words: “{own}”."

@@ -1,8 +1,6 @@
 """The ledger: each published result beside ours, what the comparison rests on, and a verdict."""
 
-from collections.abc import Callable
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +15,10 @@ from replication.wording import interval, listing
 
 COLUMNS = ["study", "claim", "source", "published", "value", "low", "high", "basis", "verdict"]
 ANYTHING = (-np.inf, np.inf)
+_RANGES = {
+    "arithmetic": "For arithmetic, a range is all that the paper's other figures allow.",
+    "synthetic": "For a synthetic row, it is where a second cohort would put the figure.",
+}
 
 
 class Ledger:
@@ -32,11 +34,9 @@ class Ledger:
         rows = pd.DataFrame(self._rows, columns=COLUMNS)
         return rows.drop_duplicates(["claim", "source", "basis"], keep="last", ignore_index=True)
 
-    def recompute(self) -> pd.DataFrame:
-        """Enters the checks of the paper against itself, and returns them as `audit` does."""
-        rows = arithmetic(self.study)
-        self._rows += as_ledger(rows).itertuples(index=False, name=None)
-        return rows
+    def recompute(self) -> None:
+        """Enters the checks of the paper against itself."""
+        self._rows += as_ledger(arithmetic(self.study)).itertuples(index=False, name=None)
 
     def recomputed(self, claim: str, source: str, printed: float, ours: Estimate | float) -> None:
         """A figure that follows from the paper's other figures."""
@@ -118,12 +118,6 @@ def agreement(printed: float | str, ours: Estimate) -> str:
     return "agrees" if overlap(Printed(printed).bounds, limits) else "differs"
 
 
-def through_rounding(formula: Callable[..., float], *inputs: Printed) -> Estimate:
-    """A monotone formula of printed figures, with the range that their rounding leaves open."""
-    corners = [formula(*corner) for corner in product(*(figure.bounds for figure in inputs))]
-    return Estimate(formula(*inputs), min(corners), max(corners))
-
-
 def ours_beside(printed: str, ours: Any) -> str:
     """A row's value and interval, to one more digit than the paper's figure."""
     estimate = Estimate(ours.value, ours.low, ours.high)
@@ -151,7 +145,8 @@ def ledger_table(ledger: pd.DataFrame, caption: str) -> page.Html:
             "Source": ledger["source"].str.replace(" ", "\u00a0"),
         }
     )
-    return page.table(shown.loc[:, (shown != "").any()], caption)
+    note = " ".join(words for basis, words in _RANGES.items() if basis in set(ledger["basis"]))
+    return page.table(shown.loc[:, (shown != "").any()], caption, note)
 
 
 def tally(ledger: pd.DataFrame) -> str:

@@ -1,11 +1,13 @@
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from replication.evaluation.intervals import Estimate
 from replication.report import ledger
 from replication.report.published import Printed, published
-from replication.report.record import YOUR_DATA, Report
+from replication.report.record import SYNTHETIC, YOUR_DATA, Report
 from replication.report.settings import Settings
 
 
@@ -37,9 +39,52 @@ def test_an_input_is_not_evidence():
 
 def test_rerunning_a_cell_enters_no_row_twice():
     rows = ledger.Ledger("falls")
-    for ours in (17, 18):
-        rows.recomputed("Patients", "Table 1", 18, ours)
+    for ours in (10, 18):
+        rows.simulated("Mean stay", "Table 1", 18, Estimate(ours, ours - 1, ours + 1))
     assert rows.frame["verdict"].tolist() == ["agrees"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "ours", "verdict"),
+    [(14, (10, 7, 13), "agrees"), (15, (10, 7, 13), "differs"), (9, (20, 9, 31), "cannot tell"),
+     (10, (10,), "cannot tell")],
+)  # fmt: skip
+def test_a_synthetic_rank_allows_for_a_second_cohort(printed, ours, verdict):
+    rows = ledger.Ledger("falls")
+    rows.simulated("Rank", "Table 4", printed, Estimate(*ours), possible=(1, 34))
+    assert rows.frame["verdict"].tolist() == [verdict]
+
+
+def test_a_perfect_simulator_differs_in_one_row_of_twenty():
+    rows, rng = ledger.Ledger("falls"), np.random.default_rng(0)
+    for place, (theirs, ours) in enumerate(rng.normal(size=(2000, 2))):
+        rows.simulated(str(place), "", f"{theirs:.3f}", Estimate.wald(ours, 1))
+    assert (rows.frame["verdict"] == "differs").mean() == pytest.approx(0.05, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("bound", "days", "verdict", "shown"),
+    [
+        (">0.80", [0.9, 0.85], "agrees", 0.85),
+        (">0.80", [0.9, 0.79], "cannot tell", 0.79),
+        (">0.80", [0.79, 0.7], "differs", 0.7),
+        ("<0.80", [0.7, 0.9], "differs", 0.9),
+    ],
+)
+def test_a_bound_agrees_only_if_every_interval_is_past_it(bound, days, verdict, shown):
+    rows = ledger.Ledger("falls")
+    rows.bounded("R²", "", bound, *(Estimate(day, day - 0.02, day + 0.02) for day in days))
+    assert rows.frame[["verdict", "value"]].iloc[0].tolist() == [verdict, shown]
+
+
+def test_a_table_says_whose_each_figure_is(patients, cohort_of, capsys):
+    report = Report("lumbar", SYNTHETIC, cohort_of(patients), Settings())
+    rows = pd.DataFrame({"model": ["xgboost", "mine"], "metric": "auroc", "value": [0.7, 0.6]})
+    printed = {"xgboost": {"auroc": Printed("0.690")}}
+    report.beside_the_paper(rows.assign(low=np.nan, high=np.nan), printed, "Scores")
+    assert [line.strip() for line in capsys.readouterr().out.splitlines()[2:]] == [
+        "XGBoost", "The paper\t0.690", "Ours, synthetic\t0.700", "Mine", "Ours, synthetic\t0.600",
+    ]  # fmt: skip
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ import replication as rp
 from replication.evaluation.description import pooled_levels
 from replication.paths import NOTEBOOKS
 from replication.report.published import published
-from replication.report.record import SYNTHETIC, Report
-from replication.report.settings import Settings, named_predictors
+from replication.report.settings import named_predictors
 from replication.studies.craniotomy import STUDY
 
 CELLS = [
@@ -51,22 +50,6 @@ def test_the_cohorts_have_the_papers_counts_and_mean_stays():
                 assert found["mean"][level] == pytest.approx(
                     stay[0], abs=0.05 + 4 * stay[1] / np.sqrt(count)
                 )
-
-
-def test_the_papers_interval_is_too_narrow_for_its_sample(patients, capsys):
-    cohort = rp.Cohort.from_frame(patients, outcome="stay", predictors=["age"], patient="id")
-    report = Report("craniotomy", SYNTHETIC, cohort, Settings(), STUDY.labels)
-    cells = [c for c in CELLS if "import replication" in c.source or "report.audit(" in c.source]
-    run(cells, {"report": report})
-    *sums, width = report.ledger.frame.itertuples()
-    assert {entry.verdict for entry in sums} == {"agrees"}
-    assert (round(width.value, 3), width.verdict) == (0.004, "differs")
-    figures = [
-        "factor of 1.7", "18% of the variance", "3 of the 5", "29% more", "±0.002", "at least ±0.004",
-        "average 7.8 days", "would average 6.5", "other 223 would then stay 12.2", "23 of the 26",
-    ]  # fmt: skip
-    audit = capsys.readouterr().out
-    assert [figure for figure in figures if figure not in audit] == []
 
 
 @pytest.mark.parametrize("parameter", ["sensitive", "complications"])

@@ -1,61 +1,81 @@
 """Each audit's figures, against values worked out apart from the code."""
 
+import nbformat
 import numpy as np
-import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from sklearn.ensemble import AdaBoostClassifier
 
+import replication as rp
+from replication.paths import NOTEBOOKS
 from replication.report import audit
+from replication.report.ledger import arithmetic, problems
+from replication.report.record import SYNTHETIC, Report
+from replication.report.settings import Settings
 
 EXPECTED = {
     "arthroplasty": [
-        "give 0.39, 0.41, 0.37 and 0.37", "and 0.62, 0.62, 0.55 and 0.62 as a macro",
-        "between −0.01 and +0.03", "9,609 patients", "sensitivity of 0.54",
-        "1,139 false negatives and 1,053 false positives", "accuracy 0.78", "right for 82%",
-        "odds by 4.7", "take 41%", "are 8%, not 28%", "up to 0.05",
+        "about 0.39, 0.41, 0.37 and 0.37", "and 0.62, 0.62, 0.55 and 0.62 as a macro",
+        "between −0.01 and +0.03", "sensitivity of 0.54", "18% have a long stay in place of 12%",
+        "specificity is 0.93", "right for 82%", "odds by 4.7", "take 41%", "are 8%, not 28%",
+        "up to 0.05", "shows 4 problems",
     ],
     "lumbar": [
         "0.012 of AUROC", "−0.002 to +0.026", "above 0.28", "0.73 a patient", "under 4.05%",
-        "scores 0.102", "AdaBoost (0.248) and random forest (0.112) are worse", "Only 4 of its 10",
-        "at least 34", "describes 16", "75% of those",
+        "scores 0.102", "AdaBoost (0.248) and random forest (0.112) are worse", "4 of the 10",
+        "rank of 34", "75% of the 4,470", "none against its case",
     ],
     "craniotomy": [
-        "factor of 1.7", "18% of the variance", "3 of the 5", "29% more", "±0.002", "at least ±0.004",
-        "average 7.8 days", "would average 6.5", "other 223 would then stay 12.2", "23 of the 26",
+        "in our words: “An ensemble predicts the stay well", "factor of 1.7", "3 of the 5",
+        "29% more", "within 11%", "average 7.8 days", "would average 6.5",
+        "other 223 would then stay 12.2", "2 against its case", "shows no problem",
     ],
     "nicu": [
         "at most 92 babies", "about 42 on day 98", "about 566 stays", "make 41 on an average day",
-        "0.0008 of R²", "below 0.16",
+        "0.0008 of R²",
     ],
-    "tripod": ["keeps 16%", "32% of those", "1.8 times as wide"],
+    "tripod": ["draws no conclusion", "keeps 16%", "32% of those", "1.8 times as wide"],
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("study", EXPECTED)
-def test_the_findings(study, book):
-    page = BeautifulSoup((book / f"{study}.html").read_text("utf-8"), "html.parser")
-    text = page.select_one("ol.audit").get_text()
+def test_the_findings(study, patients, capsys):
+    frame = patients.assign(comorbidities=patients["age"] // 30)
+    cohort = rp.Cohort.from_frame(frame, outcome="stay", predictors=["comorbidities"], patient="id")
+    report = Report(study, SYNTHETIC, cohort, Settings())
+    names = {"report": report, "cohort": cohort}
+    for cell in nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4).cells:
+        if "imports" in cell.metadata.get("tags", []) or "report.audit(" in cell.source:
+            exec(cell.source, names)
+    text = capsys.readouterr().out
     assert [figure for figure in EXPECTED[study] if figure not in text] == []
+    assert len(report.ledger.frame) == len(arithmetic(study))
 
 
-def arithmetic(book, study, words):
-    ledger = pd.read_csv(book / "ledger.csv").query("basis == 'arithmetic'")
-    return ledger[(ledger["study"] == study) & ledger["claim"].str.contains(words, regex=False)]
+def differing(study):
+    return arithmetic(study).query("verdict == 'differs'")
 
 
-def test_the_arthroplasty_paper_mixes_two_f1_scores(book):
-    by_formula = arithmetic(book, "arthroplasty", "F1 by the paper's formula")
-    assert list(by_formula["value"].round(2)) == [0.39, 0.41, 0.37, 0.37]
-    assert list(by_formula["verdict"]) == ["differs"] * 3 + ["agrees"]
-    assert list(arithmetic(book, "arthroplasty", "macro")["verdict"]) == ["agrees"] * 3
-    counted = arithmetic(book, "arthroplasty", "patients, from its four counts")
-    assert counted["value"].iloc[0] == 9609
+def test_the_arthroplasty_papers_twelve_rows_are_four_problems():
+    rows = differing("arthroplasty")
+    assert rows.groupby("problem", sort=False).size().to_dict() == {
+        "Table 1: anticoagulants": 1,
+        "F1 may be macro F1": 3,
+        "Logistic regression: its figures fit no one table": 2,
+        "the text departs from Table 2": 6,
+    }
+    # That sentence is about all who were operated on.
+    assert "17" in set(arithmetic("arthroplasty")["published"]) - set(rows["published"])
 
 
-def test_the_lumbar_papers_comorbidities_do_not_add_up(book):
-    (row,) = arithmetic(book, "lumbar", "Mean number").itertuples()
-    assert (round(row.value, 2), row.verdict) == (0.73, "differs")
+def test_the_lumbar_papers_comorbidities_and_one_half_width_differ():
+    assert differing("lumbar")["value"].round(2).tolist() == [0.73, 0.01]
+
+
+@pytest.mark.parametrize(
+    ("study", "found"), [("craniotomy", "no problem"), ("nicu", "no problem"), ("tripod", "")]
+)
+def test_the_other_papers_are_charged_with_nothing(study, found):
+    assert problems(study) == found
 
 
 def test_adaboost_at_its_defaults_has_no_interactions():
@@ -68,7 +88,7 @@ def test_adaboost_at_its_defaults_has_no_interactions():
 
 @pytest.mark.parametrize(
     ("weakening", "summary"),
-    [(2, "of which 2 weaken it"), (1, "of which 1 weakens it"), (0, "of which none weakens it")],
+    [(2, "2 against its case"), (0, "none against its case")],
 )
 def test_the_summary_counts_what_weakens_the_conclusion(weakening, summary, monkeypatch):
     bearings = ["weakens it"] * weakening + ["leaves it standing"] * (3 - weakening)
