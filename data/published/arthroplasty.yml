@@ -83,7 +83,7 @@ arithmetic:  # The figures above, in the format of `replication audit`
     Random forest: {<<: [&folds {patients: *analysed, events: *long_stays, folds: 10}, *forest], auroc_interval: *forest_interval}
     Support vector machine: {<<: [*folds, *svm], auroc_interval: *svm_interval}
     Naive Bayes: {<<: [*folds, *bayes], auroc_interval: *bayes_interval}
-    Logistic regression: {<<: *logistic, counts: *counts, folds: 1, auroc_interval: *logistic_interval}
+    Logistic regression: {<<: *logistic, patients: *earlier, counts: *counts, folds: 1, auroc_interval: *logistic_interval}
   text: {Random forest: *forest_text, Support vector machine: *svm_text}
   formulas:
     Patients analysed, from those registered less those with a gap:
@@ -92,9 +92,6 @@ arithmetic:  # The figures above, in the format of `replication audit`
       {source: Methods, printed: *registered_percent, equals: 100 * registered / operated, where: *flow}
     Stay over 2 days, % of the data set:
       {source: Methods, printed: *long_stay_percent, equals: 100 * events / operated, where: {<<: *flow, events: *events}}
-    # A regression drops the patients who have a missing value.
-    "Logistic regression: patients, no fewer than its four counts add up to":
-      {source: Methods, printed: *earlier, at_least: tp + fp + fn + tn, where: *counts}
 
 exhibits:  # What each shows, and the section of our chapter that has its counterpart
   Figure 1: ["The flow of patients", the-patients]

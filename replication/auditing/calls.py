@@ -151,12 +151,16 @@ def _no_table(name: str) -> str:
 def _check_totals(name: str, model: Model, counts: Counts) -> Iterator[Check]:
     claim, problem = f"{name}: {{}}, from its four counts", _no_table(name)
     total, events = counts.patients, counts.events
-    if model.patients:
-        yield counted(claim.format("patients"), model.source, model.patients, total, problem)
-    if isinstance(model.events, int):
-        yield counted(claim.format("events"), model.source, model.events, events, problem)
-    elif model.events:
-        rate = Estimate(events / total)
+    dropped = max((model.patients or 0) - total, 0)
+    for what, printed, found in [
+        ("patients", model.patients, total),
+        ("events", model.events, events),
+    ]:
+        if isinstance(printed, int):
+            yield counted(claim.format(what), model.source, printed, found, problem, dropped)
+    if isinstance(model.events, Figure):
+        everyone = total + dropped
+        rate = Estimate(events / total, events / everyone, (events + dropped) / everyone)
         yield compared(claim.format("event rate"), model.source, model.events, rate, problem)
 
 

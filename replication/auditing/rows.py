@@ -29,9 +29,14 @@ def compared(claim: str, source: str, printed: Figure, ours: Estimate, problem: 
     return Check(claim, source, printed.text, ours, "differs", problem=problem)
 
 
-def counted(claim: str, source: str, printed: int, ours: int, problem: str) -> Check:
+def counted(
+    claim: str, source: str, printed: int, ours: int, problem: str, may_lack: int = 0
+) -> Check:
+    """A total against a sum, from which a paper may have silently dropped `may_lack` patients."""
+    row = Check(claim, source, str(printed), Estimate(ours), "agrees")
     if printed == ours:
-        return Check(claim, source, str(printed), Estimate(ours), "agrees")
-    short = f"It would fit if {printed - ours:,} were left out, as for missing values."
-    note = short if ours < printed else ""
-    return Check(claim, source, str(printed), Estimate(ours), "differs", note, problem)
+        return row
+    if 0 < printed - ours <= may_lack:
+        note = f"It fits if {printed - ours:,} were left out, as for missing values."
+        return row._replace(verdict="cannot tell", note=note)
+    return row._replace(verdict="differs", problem=problem)

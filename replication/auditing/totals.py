@@ -24,7 +24,8 @@ def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
         total = sum(counts.values())
         known = sum(count for level, count in counts.items() if not _UNKNOWN.search(level))
         claim, problem = f"Patients, from the levels of {name}", f"{source}: {name}"
-        yield counted(claim, source, patients, total, problem)
+        lists_unknown = any(map(_UNKNOWN.search, levels))
+        yield counted(claim, source, patients, total, problem, 0 if lists_unknown else patients)
         shares = [row.percent for row in levels.values() if row.percent]
         is_hundred = abs(sum(share.number for share in shares) - 1) < 1e-9
         for level, row in levels.items():

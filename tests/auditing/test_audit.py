@@ -83,11 +83,20 @@ def test_no_count_of_ten_events_is_44_per_cent():
 def test_four_counts_are_checked_against_totals_and_measures():
     counts = {"tp": 635, "fp": "1,139", "fn": 533, "tn": 7302}
     rows = audited({"counts": counts, "sensitivity": "0.36", "accuracy": "0.83"}, patients=10129)
-    assert differing(rows)["value"].round(2).tolist() == [9609, 1168, 0.54]
-    assert differing(rows)["problem"].unique().tolist() == [
-        "forest: its figures fit no one table",
-        "sensitivity may be positive predictive value",
-    ]
+    assert rows["value"].round(2).tolist() == [9609, 1168, 0.54, 0.83]
+    assert rows["verdict"].tolist() == ["cannot tell", "cannot tell", "differs", "agrees"]
+    assert "positive predictive value" in rows["note"][2]
+
+
+@pytest.mark.parametrize(
+    ("patients", "events", "published"),
+    [(100, 20, []), (110, 25, []), (110, "25%", []), (90, 20, ["90"]), (100, 25, ["25"]),
+     (104, 25, ["25"]), (110, 19, ["19"]), (104, "25%", ["25%"])],
+)  # fmt: skip
+def test_four_counts_may_lack_patients_but_not_more_events_than_that(patients, events, published):
+    counts = {"tp": 10, "fp": 10, "fn": 10, "tn": 70}
+    rows = audited({"counts": counts}, patients=patients, events=events)
+    assert differing(rows)["published"].tolist() == published
 
 
 def test_a_model_with_its_own_patients_does_not_take_everyones_events():
@@ -134,7 +143,9 @@ def test_a_figure_lies_in_its_own_interval_and_is_the_same_in_the_text():
         ({"rows": {"a": {"count": 5000, "percent": "50", "missing": 576}}}, []),
         ({"rows": {"a": 10577}}, ["10576"]),
         ({"groups": {"sex": {"F": "5,000 (50)", "M": "5,000 (50)", "Unknown": 576}}}, []),
-        ({"groups": {"sex": {"F": 5000, "M": 5000}}}, ["10576"]),
+        ({"groups": {"sex": {"F": 5000, "M": 5000}}}, []),
+        ({"groups": {"sex": {"F": 5000, "M": 5000, "Missing": 0}}}, ["10576"]),
+        ({"groups": {"sex": {"F": 5000, "M": 6000}}}, ["10576"]),
         ({"groups": {"x": {"a": "3525 (33.4)", "b": "3525 (33.3)", "c": "3526 (33.3)"}}}, []),
         ({"mean": "8.5", "groups": {"x": {"a": [576, "20.1"], "b": [10000, "7.0"]}}}, ["8.5"]),
     ],
