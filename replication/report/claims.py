@@ -47,6 +47,8 @@ class Claim:
     audit: str
     trials: list[Trial]
     ledger: pd.DataFrame
+    # Says so, if the conclusion is not the paper's own.
+    premise: str = ""
 
     @property
     def verdict(self) -> str:
@@ -67,7 +69,7 @@ def claims_figure(claims: list[Claim]) -> page.Html:
     limits = np.min([*ends, [-2, 2]]) - 0.5, np.max([*ends, [-2, 2]]) + 0.5
     rows = "".join(
         f'<div class="claim"><div><strong>{page.link(f"{c.study}.html", c.title).markup}:</strong> '
-        f"{escape(c.conclusion)}.<small>{_audit_link(c)}</small></div>"
+        f"{escape(c.conclusion)}.<small>{escape(c.premise)} {_audit_link(c)}</small></div>"
         f"<div>{''.join(_strip(trial, limits) for trial in c.trials)}</div>"
         f"<div>{page.badge(c.verdict).markup}</div></div>"
         for c in claims
@@ -109,7 +111,7 @@ def claims_markdown(claims: list[Claim]) -> str:
         *(
             [
                 f"`{c.study}`",
-                c.conclusion,
+                f"{c.conclusion}<br>*{c.premise}*" if c.premise else c.conclusion,
                 f"**{c.verdict}**",
                 "<br>".join(f"{trial.title}: {trial}" for trial in c.trials),
                 capital(problems(c.study)) or "–",

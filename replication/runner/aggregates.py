@@ -64,4 +64,5 @@ def claim_of(study: str, runs: dict[str, Aggregates]) -> "Claim":
         audit_summary(study),
         [trial for run in own for trial in run.trials],
         pd.concat([run.ledger for run in own]),
+        published(study).get("premise", ""),
     )
