@@ -260,7 +260,9 @@ def read_paper(figures: dict[str, Any] | Path | str) -> Paper:
     content: Any = figures
     if not isinstance(figures, dict):
         try:
-            content = yaml.load(decode(Path(figures).read_bytes() or b"\n"), TextLoader)
+            # Text that is pasted from a paper has unbreakable spaces.
+            text = decode(Path(figures).read_bytes() or b"\n").replace("\u00a0", " ")
+            content = yaml.load(text, TextLoader)
         except OSError as error:
             raise Refusal(f"Cannot read {figures}: {error.strerror}.") from None
         except yaml.YAMLError as error:

@@ -181,7 +181,7 @@ def typed(tmp_path, model, top="patients: 9512\nevents: 1675"):
     "text", ["0.70", ".70", "70%", "70 %", "70", '"0,70"', "0·70", "0.70 ± 0.01", "70% (68–72)"]
 )
 def test_a_figure_keeps_its_rounding_however_it_is_typed(text, tmp_path):
-    model = read_paper(typed(tmp_path, f"{{AUC: {text}, f1: N/A}}", "patients: 9,512")).models
+    model = read_paper(typed(tmp_path, f"{{AUC: {text}, f1: N/A}}", "patients:\u00a09,512")).models
     assert model["forest"].auroc.range() == pytest.approx((0.695, 0.705))
 
 
