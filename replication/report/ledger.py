@@ -38,11 +38,6 @@ class Ledger:
         """Enters the checks of the paper against itself."""
         self._rows += as_ledger(arithmetic(self.study)).itertuples(index=False, name=None)
 
-    def recomputed(self, claim: str, source: str, printed: float, ours: Estimate | float) -> None:
-        """A figure that follows from the paper's other figures."""
-        ours = ours if isinstance(ours, Estimate) else Estimate(ours)
-        self.add(claim, source, printed, ours, "arithmetic", agreement(printed, ours))
-
     def simulated(
         self,
         claim: str,
