@@ -252,7 +252,10 @@ shared:
 
   curves: >-
     {% if "smooth_calibration" in drawn %}
+    {% if kind == "event" %}
     The calibration curve is a logistic regression of the outcome on a spline of the predicted log odds.
+    {% else %} The calibration curve is a regression of the outcome on a spline of the prediction, both as logarithms.
+    {% endif %}
     {% endif %}
     {% set smoothed = [
       "ROC curves" if "roc" in drawn else "",

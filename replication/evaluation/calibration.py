@@ -44,10 +44,14 @@ def clustered_fit(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients, with the sandwich covariance that allows for repeated patients."""
     fit = fit_logistic(X, y, offset)
-    residual = y - expit(X @ fit.coef + offset)
-    cluster = pd.factorize(patient)[0]
-    scores = np.column_stack([np.bincount(cluster, column * residual) for column in X.T])
+    scores = _by_patient(X, y - expit(X @ fit.coef + offset), patient)
     return fit.coef, fit.covariance @ scores.T @ scores @ fit.covariance
+
+
+def _by_patient(X: np.ndarray, residual: np.ndarray, patient: np.ndarray) -> np.ndarray:
+    """The filling of a sandwich: each patient's sum of each column times the residual."""
+    cluster = pd.factorize(patient)[0]
+    return np.column_stack([np.bincount(cluster, column * residual) for column in X.T])
 
 
 def smooth_calibration(
@@ -61,6 +65,18 @@ def smooth_calibration(
     basis = with_intercept(spline_basis(log_odds(at), knots))
     error = np.sqrt(np.maximum(((basis @ covariance) * basis).sum(axis=1), 0))
     return expit(basis @ coef + np.outer([0, -Z, Z], error))
+
+
+def smooth_calibration_of_days(
+    days: np.ndarray, typical: np.ndarray, patient: np.ndarray, at: np.ndarray
+) -> np.ndarray:
+    """The typical days observed at the predictions `at`, and their 95% limits, by a spline of logs."""
+    knots = place_knots(np.log1p(typical), 4)
+    X, basis = (with_intercept(spline_basis(np.log1p(own), knots)) for own in (typical, at))
+    weights = basis @ np.linalg.pinv(X.T @ X)
+    residual = np.log1p(days) - X @ np.linalg.lstsq(X, np.log1p(days))[0]
+    error = np.linalg.norm(_by_patient(X, residual, patient) @ weights.T, axis=0)
+    return np.expm1(weights @ (X.T @ np.log1p(days)) + np.outer([0, -Z, Z], error))
 
 
 def ici(y: np.ndarray, risk: np.ndarray, patient: np.ndarray) -> Estimate:

@@ -15,6 +15,7 @@ _MEASURES = {
     "days_ratio": "Ratio of 1 + days",
     "days_difference": "Difference in days",
 }
+_LINE_WIDTH = 48
 _LEVELS_FIRST = 5
 
 
@@ -50,16 +51,19 @@ def forest(
     # A label with a hundred levels must not crowd out every other predictor.
     rank = clarity.groupby(ratios["variable"].to_numpy()).rank(ascending=False, method="first")
     shown = ratios.iloc[np.sort(np.lexsort((-clarity, rank > _LEVELS_FIRST))[:top])]
-    names = [_contrast(row, labels or {}) for _, row in shown.iterrows()]
-    spacing = 0.34 if any("\n" in name for name in names) else 0.23
-    ax, places = ax or panels(height=1 + spacing * len(shown)), np.arange(len(shown))
+    names, places = _lines(shown, labels or {})
+    spacing = 0.34 if any("\n" in name for name in names) else 0.21
+    ax = ax or panels(height=1 + spacing * len(names))
     ax.hlines(places, shown["low"], shown["high"], color=colour("logistic"))
     ax.plot(shown["value"], places, "o", color=colour("logistic"))
     ax.axvline(1 if is_ratio else 0, **GUIDE)
     if is_ratio:
         _ratio_axis(ax)
-    ax.set_yticks(places, names)
-    ax.set(xlabel=f"{_MEASURES[measure]} (95% interval)", ylim=(max(len(shown), 1) - 0.4, -0.6))
+    ax.set_yticks(range(len(names)), names)
+    ax.tick_params(axis="y", length=0)
+    for place, text in enumerate(ax.get_yticklabels()):
+        text.set_fontweight("normal" if place in places else "bold")
+    ax.set(xlabel=f"{_MEASURES[measure]} (95% interval)", ylim=(max(len(names), 1) - 0.4, -0.6))
     figures = ax.secondary_yaxis("right")
     figures.set_yticks(places, [interval(row, 2) for row in shown.itertuples()])
     figures.spines["right"].set_visible(False)
@@ -112,22 +116,37 @@ def effect_curves(
     figure = figure_of(axes)
     figure.supylabel(measure, fontsize="medium")
     if len(shown) < len(moves):
-        title = f"The {len(shown)} of {len(moves):,} numbers that move the prediction most"
+        title = f"The {len(shown)} strongest of {len(moves):,} continuous predictors"
         figure.suptitle(title, fontsize="medium")
     return axes[: len(shown)]
 
 
-def _contrast(row: pd.Series, labels: Mapping[str, str]) -> str:
-    name = labels.get(row["variable"], row["variable"])
+def _lines(shown: pd.DataFrame, labels: Mapping[str, str]) -> tuple[list[str], list[int]]:
+    """The text of each line, and the line of each effect. Several levels share a heading."""
+    names: list[str] = []
+    places = []
+    for _, own in shown.groupby((shown["variable"] != shown["variable"].shift()).cumsum()):
+        first = own.iloc[0]
+        name = labels.get(first["variable"], first["variable"])
+        if first["kind"] == "level" and len(own) > 1:
+            names.append(f"{name}, against {first['start']}")
+            texts = list(own["end"])
+        else:
+            texts = [_contrast(name, row) for _, row in own.iterrows()]
+        places += range(len(names), len(names) + len(texts))
+        names += texts
+    return [shortened(name, _LINE_WIDTH) for name in names], places
+
+
+def _contrast(name: str, row: pd.Series) -> str:
     if row["kind"] == "yes/no":
-        return shortened(name)
-    end, start = (
-        np.format_float_positional(row[key], 4, fractional=False, trim="-")
-        if row["kind"] == "number"
-        else row[key]
-        for key in ("end", "start")
-    )
-    return shortened(f"{name}: {end} against {start}")
+        return name
+    ends = [row["end"], row["start"]]
+    if row["kind"] == "number":
+        # Enough decimals to give their distance to two figures.
+        decimals = max(0, 1 - int(np.floor(np.log10(abs(ends[0] - ends[1])))))
+        ends = [np.format_float_positional(float(end), decimals, trim="-") for end in ends]
+    return "{}: {} against {}".format(name, *ends)
 
 
 def _ratio_axis(ax: Axes) -> None:

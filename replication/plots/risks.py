@@ -97,6 +97,8 @@ def calibration(
 def smooth_calibration(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The observed share at each predicted risk, by a spline, with its 95% band.
 
+    For a number of days, it is the typical stay that was observed at each prediction.
+
     Args:
         predictions: As from `validate`, for any number of models.
         ax: Where to draw.
@@ -109,15 +111,21 @@ def smooth_calibration(predictions: pd.DataFrame, ax: Axes | None = None) -> Axe
         'Observed share'
     """
     ax, parts = ax or panels(), _by_model(predictions)
+    if predictions["y"].max() > 1:
+        smooth = smoothing.smooth_calibration_of_days
+        ax.set(xlabel="Predicted typical days", ylabel="Observed typical days")
+    else:
+        smooth = smoothing.smooth_calibration
+        ax.set(xlabel="Predicted risk", ylabel="Observed share")
     for model, part in parts.items():
         y, risk, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
         lowest, highest = curves.central_range(risk)
         grid = np.linspace(lowest, highest, 60)
-        observed, low, high = smoothing.smooth_calibration(y, risk, patient, grid)
+        observed, low, high = smooth(y, risk, patient, grid)
         ax.fill_between(grid, low, high, color=colour(model), alpha=0.2, linewidth=0)
         ax.plot(grid, observed, **line(model))
     ax.axline((0, 0), slope=1, **GUIDE)
-    ax.set(title="Calibration", xlabel="Predicted risk", ylabel="Observed share")
+    ax.set_title("Calibration")
     if len(parts) > 1:
         ax.legend()
     return ax
@@ -186,7 +194,7 @@ def decision_curves(
             ax.fill_between(curve["threshold"], curve["low"], curve["high"], **look)
     ax.plot(thresholds, curve["everyone"], color="0.5", label="Act on everyone")
     ax.axhline(0, **GUIDE, label="Act on nobody")
-    ax.set(xlabel="Risk at which one would act", ylabel="Net benefit")
+    ax.set(title="Decision curves", xlabel="Risk at which one would act", ylabel="Net benefit")
     ax.set_ylim(-0.15 * rate, 1.05 * rate)
     ax.legend()
     return ax

@@ -135,6 +135,27 @@ def test_a_long_label_leaves_room_for_the_other_predictors():
     pyplot.close("all")
 
 
+def test_a_labels_levels_share_a_heading_and_numbers_lose_idle_decimals():
+    rows = [
+        ("ward", "level", "A", "B"),
+        ("ward", "level", "A", "C"),
+        ("ph", "number", 7.3799, 7.4697),
+    ]
+    rows += [("age", "number", 52.76, 73.69), ("year", "number", 2014, 2017)]
+    ratios = pd.DataFrame(rows, columns=["variable", "kind", "start", "end"])
+    ax = plots.forest(ratios.assign(metric="odds_ratio:", value=range(2, 7), low=1, high=9))
+    names = [text.get_text() for text in ax.get_yticklabels()]
+    assert names[0] == "ward, against A"
+    assert {names[int(place)]: value for value, place in ax.lines[0].get_xydata()} == {
+        "B": 2,
+        "C": 3,
+        "ph: 7.47 against 7.38": 4,
+        "age: 74 against 53": 5,
+        "year: 2017 against 2014": 6,
+    }
+    pyplot.close("all")
+
+
 def test_plots_keep_to_the_clearest_of_many_effects(complicated):
     cohort, model = complicated
     ax = plots.forest(effect_ratios(model, cohort), {"frail": "Frailty $x$"}, top=5)

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 import replication as rp
 from benchmarks.freeze import regression_tables
 from replication.evaluation import sample_size
-from replication.evaluation.calibration import smooth_calibration
+from replication.evaluation.calibration import smooth_calibration, smooth_calibration_of_days
 from replication.evaluation.splits import forward_in_time, leave_sites_out
 from replication.evaluation.subgroups import auroc_within_hospitals
 from replication.extracts.cohort import Cohort
@@ -121,3 +121,15 @@ def test_the_smooth_band_is_statsmodels(predictions):
     )
     band = fit.get_prediction(sm.add_constant(spline_basis(logit(at), knots))).conf_int().T
     assert smooth_calibration(y, risk, np.arange(len(y)), at)[1:] == pytest.approx(band, abs=1e-5)
+
+
+def test_the_band_of_days_holds_the_true_typical_stay_though_patients_repeat():
+    rng, at, held = np.random.default_rng(0), np.array([3.0, 8.0, 20.0]), []
+    for _ in range(300):
+        logs, own_error = rng.uniform(1, 3.5, 200).repeat(3), rng.normal(0, 0.5, 200).repeat(3)
+        days = np.expm1(0.6 + 0.7 * logs + own_error + rng.normal(0, 0.2, 600))
+        patient = np.arange(200).repeat(3)
+        _, low, high = smooth_calibration_of_days(days, np.expm1(logs), patient, at)
+        truth = np.expm1(0.6 + 0.7 * np.log1p(at))
+        held.append((low < truth) & (truth < high))
+    assert np.mean(held, axis=0) == pytest.approx(0.95, abs=0.04)
