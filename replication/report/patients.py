@@ -34,7 +34,13 @@ def flow_table(cohort: Cohort, part: Cohort | None, view: Whole, caption: str) -
         for note in cohort.notes
         if not note.private
     ]
-    rows = [(step, count_text(count)) for step, count in steps.items()]
+    if None in steps.values():
+        notes.append("A total leaves out any hidden count.")
+    rows: list[tuple[str, str]] = []
+    for step, count in steps.items():
+        if step.startswith(" ") and not rows[-1][0].startswith(" "):
+            rows.append(("Excluded", ""))
+        rows.append((step, count_text(count)))
     return page.table(pd.DataFrame(rows, columns=["Step", cohort.unit]), caption, " ".join(notes))
 
 
@@ -55,6 +61,9 @@ def table_one(
     is_beside = 2 * len(theirs.keys() & set(described["variable"])) > len(theirs)
     skewed = described.loc[described["skewed"].eq(True), "variable"]
     medians = [name for name in theirs if "median" in theirs[name]] if is_beside else set(skewed)
+    # A line has the same decimals in every column.
+    spread = described.groupby(["variable", "level"], sort=False)["sd"].transform("first")
+    described = described.assign(spread=spread)
     here = {
         f"{group or 'All'} (n = {count_text(own['of'].iloc[0])})": described_lines(own, medians)
         for group, own in described.groupby("group", sort=False)

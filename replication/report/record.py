@@ -155,7 +155,10 @@ class Report(Display):
             return
         whole = "This is the whole report, with exact counts and rare levels: do not share it."
         shared = "This is the report for sharing.", *self.gate.notes, _WHERE_THE_REST_IS
-        self.show(*(page.prose(made, *more, style="footnote") for more in ([whole], shared)))
+        self.show(
+            page.prose(made, style="footnote") + page.prose(whole, style="notice"),
+            page.prose(made, *shared, style="footnote"),
+        )
 
     def flow(self, part: Cohort | None = None) -> None:
         """From the file to the cohort. `part` is the share that the published analysis keeps."""
@@ -319,9 +322,12 @@ class Report(Display):
         """The methods, with each paragraph under its heading."""
         self.cite("methods")
         self.show_each(
-            lambda view: page.paragraphs(
-                (" ".join(view.sentences(heading)), " ".join(view.sentences(text)))
-                for heading, text in texts.items()
+            lambda view: (
+                page.paragraphs(
+                    (" ".join(view.sentences(heading)), " ".join(view.sentences(text)))
+                    for heading, text in texts.items()
+                )
+                + page.paragraphs([("Disclosure control", " ".join(view.notes))] * bool(view.notes))
             )
         )
 

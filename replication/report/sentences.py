@@ -20,6 +20,8 @@ def choices(chosen: pd.DataFrame) -> str:
 
     def tally(side: str) -> str:
         counts = chosen[side].value_counts()
+        if len(counts) == 1:
+            return f"{model_name(counts.index[0])} every time"
         return listing(
             f"{model_name(name)} ({count} part{'s' * (count > 1)})"
             for name, count in counts.items()

@@ -57,6 +57,11 @@ def beside_the_paper(
 
 
 def _score_lines(rows: pd.DataFrame, digits: int, by: str) -> dict[str, dict[str, str]]:
+    # A measure that runs into the tens, such as an error in days, needs a decimal fewer.
+    is_large = (
+        rows["value"].astype(float).abs().groupby(rows["metric"].array).transform("max") >= 10
+    )
+    rows = rows.assign(digits=(digits - is_large.astype(int)).clip(lower=min(digits, 1)))
     if by == "metric":
         rows, by = rows.assign(measure=rows["metric"], column="value"), "measure"
     if by == "measure":
@@ -67,7 +72,7 @@ def _score_lines(rows: pd.DataFrame, digits: int, by: str) -> dict[str, dict[str
     name, heading = _ROW_NAMES.get(by, str), "Patients" if by == "split" else capital(by)
     lines: dict[str, dict[str, str]] = {}
     for row in rows.itertuples():
-        text = interval(row, digits, signed=row.metric.endswith("_difference"))
+        text = interval(row, row.digits, signed=row.metric.endswith("_difference"))
         key = getattr(row, by)
         line = lines.setdefault(key, {heading: capital(name(key))})
         line[capital(metric_name(row.metric))] = HIDDEN if getattr(row, "hidden", False) else text
@@ -155,7 +160,8 @@ def printed_lines(table: dict[str, Any]) -> Lines:
 def _summary(row: dict[str, Any], median: bool) -> str:
     if pd.isna(row["mean"]):
         return "–" if row["count"] == 0 else HIDDEN
-    digits = 0 if row["sd"] >= 50 else 1 if row["sd"] >= 2 else 2
+    spread = row.get("spread", row["sd"])
+    digits = 0 if spread >= 50 else 1 if spread >= 2 else 2
     if not median:
         return f"{number(row['mean'], digits)} ({number(row['sd'], digits)})"
     middle, low, high = (

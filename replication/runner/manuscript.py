@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
 from replication.report.csv_files import write_csv
-from replication.report.page import Html, link
+from replication.report.page import Html, link, prose
 from replication.wording import capital
 
 # A cell speaks of the notebook itself, so Word leaves it out.
@@ -40,6 +40,7 @@ class Manuscript:
         blocks: The same content as HTML elements in their order, without code and with no folds.
         pictures: Each figure's files by their suffix, under a name such as "figure-1".
         tables: Each table's element, under a name such as "table-1".
+        notice: A warning that heads the page, and each of Word's.
     """
 
     def __init__(self, page: NotebookNode) -> None:
@@ -48,9 +49,17 @@ class Manuscript:
         self.tables: dict[str, Tag] = {}
         self._section = ""
         self._places: dict[str, list[str]] = {}
+        self._referring: dict[str, list[str]] = {}
+        self._references: list[tuple[Tag, list[str]]] = []
         cells = [cell for cell in self.page.cells if not _UNSEEN & _tags(cell)]
         read = [(cell, self._read(cell)) for cell in cells]
+        for paragraph, labels in self._references:
+            if labels:
+                text = f"{paragraph.get_text().removesuffix('.')} ({', '.join(labels)})."
+                paragraph.string = re.sub(r"\) \((?=[^()]*\)\.$)", "; ", text)
 
+        notices = (p for _, pieces in read for _, soup in pieces for p in soup.select("p.notice"))
+        self.notice = next((paragraph.extract().get_text() for paragraph in notices), "")
         self.blocks: list[Tag] = []
         for cell, pieces in read:
             for output, soup in pieces:
@@ -60,7 +69,8 @@ class Manuscript:
                 if output is not None:
                     self._link_files(soup)
                     output.data = {"text/html": str(soup)}
-        self.page.cells[0].source += f"\n\n{_DOWNLOADS.markup}</p>"
+        self.page.cells[0].source += f"\n\n{prose(self.notice, style='notice').markup}"
+        self.page.cells[0].source += f"{_DOWNLOADS.markup}</p>"
 
     def write_files(self, folder: Path) -> None:
         """`figures` and `tables`."""
@@ -87,7 +97,7 @@ class Manuscript:
         soup = _parsed(_MARKDOWN.render(text))
         for element in soup.find_all(["h2", "h3", "table"]):
             if element.name != "table":
-                self._section = element.get_text()
+                self._section, self._referring = element.get_text(), {}
                 element["id"] = re.sub(r"[^a-z0-9]+", "-", self._section.lower()).strip("-")
                 self._places[str(element["id"])] = [f"“{self._section}”"]
             elif (start := next(starts, None)) is not None:
@@ -96,16 +106,24 @@ class Manuscript:
         return soup
 
     def _number(self, soups: list[BeautifulSoup]) -> None:
-        """One cell's. A mark of evidence stands for the tables and figures that follow it there."""
+        """One cell's. A mark of evidence stands for the tables and figures that follow it there.
+
+        A paragraph of results refers to its outcome's, as far as the next one or the next heading.
+        """
         outcome = ""
         marked: list[str] = []
-        for element in (e for s in soups for e in s.select("p.outcome, span[id], table, figure")):
-            if element.name == "p":
+        wanted = "p.outcome, p.results, span[id], table, figure"
+        for element in (found for soup in soups for found in soup.select(wanted)):
+            if "results" in element.get_attribute_list("class"):
+                self._referring[outcome] = []
+                self._references.append((element, self._referring[outcome]))
+            elif element.name == "p":
                 outcome, marked = element.get_text(), []
             elif element.name == "span":
                 marked = self._places[str(element["id"])] = [f"“{self._section}”"]
             else:
                 marked.append(self._caption(element, outcome))
+                self._referring.get(outcome, []).append(marked[-1])
 
     def _caption(self, element: Tag, outcome: str) -> str:
         """Numbers a table or a figure, and returns that label."""

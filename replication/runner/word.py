@@ -137,6 +137,8 @@ class _Writer:
         titles = [block.get_text() for block in manuscript.blocks if block.name == "h1"]
         self.document = blank_document("".join(titles[:1]))
         self._section = self.document.sections[0]
+        if manuscript.notice:
+            self._section.header.paragraphs[0].add_run(writable(manuscript.notice)).bold = True
         self._bookmarks = count()
         self._waiting: list[str] = []
         self._style_ids = {style.name: style.style_id for style in self.document.styles}
@@ -183,6 +185,7 @@ class _Writer:
         for child in node.children:
             if not isinstance(child, Tag):
                 text = writable(re.sub(r"[ \t\r\n]+", " ", child.text))
+                text = text.replace("(n = ", "(n\u00a0=\u00a0")
                 runs.append(run := paragraph.add_run(text if paragraph.runs else text.lstrip()))
                 run.bold, run.italic = bold or None, italic or None
             elif "number" in child.get_attribute_list("class"):

@@ -248,3 +248,28 @@ def test_a_printed_page_keeps_every_table_whole_and_dark(font, folders, browser)
     tab.wait_for_function("!document.querySelector('details.more').open")
     assert tab.evaluate("document.documentElement.dataset.theme") == "dark"
     tab.close()
+
+
+def test_each_outcomes_results_refer_to_its_own_tables(tmp_path):
+    def about(outcome, piece):
+        return [page.prose(outcome, style="outcome"), piece]
+
+    said = page.prose("It was 0.8 (0.7 to 0.9).", style="finding results")
+    document = written(
+        tmp_path,
+        cell(*about("Death", said), *about("Stroke", said)),
+        cell(*about("Death", table("One")), *about("Stroke", table("Two") + table("Three"))),
+        "## Another section",
+        cell(*about("Death", table("Four"))),
+    )
+    assert [text for text in texts(document, "Normal") if text] == [
+        "It was 0.8 (0.7 to 0.9; Table 1).",
+        "It was 0.8 (0.7 to 0.9; Table 2, Table 3).",
+    ]
+
+
+def test_a_notice_heads_the_page_and_every_sheet_of_word(tmp_path):
+    notice = cell(page.prose("Do not share it.", style="notice"), tags=["page-only"])
+    document = written(tmp_path, cell(table("Wide", columns=12)), notice)
+    assert {own.header.paragraphs[0].text for own in document.sections} == {"Do not share it."}
+    assert "Do not share it." in Manuscript(report_of(notice)).page.cells[0].source
