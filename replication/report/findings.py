@@ -25,7 +25,7 @@ from replication.wording import capital, listing, metric_name, model_name, numbe
 _MEASURES = yaml.safe_load((DATA / "measures.yml").read_text("utf-8"))
 _ENDINGS = {
     HOME: "ended at home",
-    OTHERWISE: "ended in death or transfer",
+    OTHERWISE: "ended otherwise",
     NOT_YET: "had not ended",
 }
 _SCORES = {
@@ -45,6 +45,10 @@ _CALIBRATION = {
 }
 _TREES = {"xgboost": "a set of gradient-boosted trees", "forest": "a random forest"}
 _MOST_NAMED = 3
+# As in "Apgar score" and "Glasgow coma scale".
+_AFTER_A_NAME = {"score", "scale", "index", "class", "grade", "stage", "coma", "comorbidity"}
+# In a report, a paragraph of this style ends with the numbers of the tables and figures after it.
+RESULTS = "finding results"
 # In a smaller subgroup, the bootstrap's interval is too narrow to single it out.
 _SMALLEST_SUBGROUP = 30
 
@@ -61,9 +65,23 @@ def patients(report: Report) -> None:
         if cohort.site is not None and cohort.site.nunique() > 1:
             size += f" from {cohort.site.nunique():,} hospitals"
         outcomes = [_outcome(part.cohort, part.outcome, unit, view) for part in report.by_outcome()]
-        return page.prose(f"The analysis included {size}.", *outcomes)
+        return page.prose(f"The analysis included {size}.", *outcomes, style=RESULTS)
 
     report.show_each(words)
+
+
+def sample_size(report: Report, needed: pd.DataFrame) -> None:
+    """Records the row of `rp.sample_size`, and says whether the cohort reached it."""
+    row = report.record(needed, "recommended", None).iloc[0]
+    report.cite("sample size")
+    report.say(
+        f"By Riley's criteria, the minimum sample size was {row['value']:,.0f} patients, for "
+        f"{row['parameters']:,} parameters and an anticipated {metric_name(row['measure'])} of "
+        f"{row['expected']:.2f}.",
+        "The cohort met it."
+        if row["patients"] >= row["value"]
+        else "The cohort was smaller, which raises the risk of overfitting.",
+    )
 
 
 def comparison(report: Report, contest: Contest) -> None:
@@ -77,7 +95,7 @@ def comparison(report: Report, contest: Contest) -> None:
         return [
             f"{capital(metric_name(contest.metric))} was {value[REGRESSION]} for the best "
             f"regression and {value[MACHINE_LEARNING]} for machine learning.",
-            f"Machine learning's gain was {gain} (95% interval {low} to {high}), where "
+            f"Machine learning's gain was {gain} (95% CI {low} to {high}), where "
             f"{contest.margin:g} would have been worthwhile.",
         ]
 
@@ -90,13 +108,12 @@ def final_model(
     """What it is and, from a regression's `effect_ratios`, its clearest effects."""
     if ratios is None:
         report.say(
-            f"The final model was {_TREES.get(final.name, model_name(final.name))}, which has no equation."
+            f"The final model was {_TREES.get(final.name, model_name(final.name))}.", style=RESULTS
         )
         return
     opening = f"The final model was a penalised {model_name(final.description)}."
-    _say(report, ratios, lambda shown: [opening, *_clearest(shown, names)])
-    if final.has_equation:
-        report.equation(final)
+    plain = {name: _without_unit(report, name, label) for name, label in names.items()}
+    _say(report, ratios, lambda shown: [opening, *_clearest(shown, plain)])
 
 
 def performance(report: Report, opening: str, rows: pd.DataFrame) -> None:
@@ -139,8 +156,8 @@ def intervals(report: Report, rows: pd.DataFrame) -> None:
         if not {"coverage_90", "interval_days"} <= set(value.index):
             return []
         return [
-            f"Its 90% prediction intervals were {value['interval_days']:.1f} days wide on average, "
-            f"and held {value['coverage_90']:.0%} of the outcomes."
+            f"The final model's 90% prediction intervals were {value['interval_days']:.1f} days "
+            f"wide on average, and held {value['coverage_90']:.0%} of the outcomes."
         ]
 
     _say(report, rows, words)
@@ -152,7 +169,8 @@ def stability(report: Report, found: Stability) -> None:
         f"{100 * shift:.1f} percentage points" if is_flag(report.cohort.y) else f"{shift:.1f} days"
     )
     report.say(
-        f"Refitting the model to another sample moved a patient's prediction by {size} on average."
+        f"Refitting the model to another sample moved a patient's prediction by {size} on average.",
+        style=RESULTS,
     )
 
 
@@ -171,13 +189,19 @@ def subgroups(report: Report, rows: pd.DataFrame) -> None:
             for side, off in [("low", judged["low"] > right), ("high", judged["high"] < right)]
             if off.any()
         ]
-        return found or [f"In no subgroup were the predicted {what} clearly too high or too low."]
+        none = f"In no subgroup were the predicted {what} clearly too high or too low."
+        auroc = shown.loc[shown["metric"] == "auroc", "value"]
+        spread = f"Across subgroups, the AUROC ranged from {auroc.min():.2f} to {auroc.max():.2f}."
+        return [spread] * (len(auroc) > 1) + (found or [none])
 
     _say(report, rows, words)
 
 
-def not_done(report: Report) -> None:
-    """Each check that was not made, with its reason. Call it once all have been recorded."""
+def not_done(report: Report, forward: bool = False) -> None:
+    """Each check that was not made, with its reason. Call it once all have been recorded.
+
+    A contest that ran `forward` in time has itself tested later patients.
+    """
     cohort, recorded = report.cohort, report.results.frame
     splits, daily = set(recorded["split"].dropna()), cohort.ending is not None
     reasons = {}
@@ -189,7 +213,7 @@ def not_done(report: Report) -> None:
             else "a model of the days left is made for one unit" if daily
             else "there were too few hospitals, or patients in them"
         )  # fmt: skip
-    if "time" not in splits:
+    if "time" not in splits and not forward:
         few = "there were too few patients on either side of a cut in time"
         reasons["in later patients"] = "the records were not dated" if cohort.date is None else few
     if "external" not in splits:
@@ -203,7 +227,9 @@ def not_done(report: Report) -> None:
 def key(rows: pd.DataFrame) -> str:
     """The note under a table of these scores."""
     measures = dict.fromkeys(metric.partition(":")[0] for metric in rows["metric"])
-    return " ".join(["With 95% intervals.", *(_MEASURES[m] for m in measures if m in _MEASURES)])
+    return " ".join(
+        ["With 95% confidence intervals.", *(_MEASURES[m] for m in measures if m in _MEASURES)]
+    )
 
 
 def summary_label(report: Report, name: str) -> str:
@@ -214,17 +240,30 @@ def summary_label(report: Report, name: str) -> str:
     return f"{report.label(column)}: {summary}"
 
 
+def outcome_in_words(report: Report) -> str:
+    """Its name for the middle of a sentence, without its unit."""
+    return in_sentence(_without_unit(report, str(report.cohort.y.name), report.outcome))
+
+
 def in_sentence(label: str) -> str:
     """A label without its capital, unless that may belong to a name or an abbreviation."""
-    first, *rest = label.split() or [""]
-    is_plain = first.isalpha() and first[1:].islower() and not any(map(str.istitle, rest[:1]))
+    first, second, *_ = [*label.split(), "", ""]
+    is_name = second.istitle() or second in _AFTER_A_NAME
+    is_plain = first.isalpha() and first[1:].islower() and not is_name
     return label[0].lower() + label[1:] if is_plain else label
 
 
 def _say(report: Report, rows: pd.DataFrame, words: Callable[[pd.DataFrame], list[str]]) -> None:
     report.show_each(
-        lambda view: page.prose(*view.sentences(*words(view.scores(rows).dropna(subset="value"))))
+        lambda view: page.prose(
+            *view.sentences(*words(view.scores(rows).dropna(subset="value"))), style=RESULTS
+        )
     )
+
+
+def _without_unit(report: Report, name: str, label: str) -> str:
+    mapping = report.cohort.mapping
+    return label.removesuffix(f" ({mapping.label(name).unit})") if mapping else label
 
 
 def _outcome(cohort: Cohort, name: str, unit: str, view: Whole) -> str:
@@ -264,7 +303,7 @@ def _clearest(ratios: pd.DataFrame, names: dict[str, str]) -> list[str]:
 def _limits(row: pd.Series, digits: int, named: bool) -> str:
     if pd.isna(row.low):
         return ""
-    return f" ({'95% interval ' * named}{number(row.low, digits)} to {number(row.high, digits)})"
+    return f" ({'95% CI ' * named}{number(row.low, digits)} to {number(row.high, digits)})"
 
 
 def _faults(scores: pd.DataFrame) -> list[str]:
