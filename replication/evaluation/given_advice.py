@@ -110,10 +110,11 @@ def sample_size(needed: pd.DataFrame, patients: int) -> str:
     short = needed[~(needed["value"] <= patients)]
     if short.empty:
         return f"The {patients:,} patients are enough for a precise validation."
-    measures = listing(metric_name(measure) for measure in short["measure"])
+    measures = listing(f"the {metric_name(measure)}" for measure in short["measure"])
+    measures = measures.replace("the observed", "observed")
     most = short["value"].max()
     remedy = "" if np.isnan(most) else f": that takes about {float(f'{most:.2g}'):,.0f} patients"
-    return f"The {patients:,} patients are too few for a precise {measures}{remedy}."
+    return f"The {patients:,} patients are too few to estimate {measures} precisely{remedy}."
 
 
 def drift(trend: pd.Series, is_event: bool) -> str:

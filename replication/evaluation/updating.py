@@ -12,7 +12,7 @@ from replication.evaluation import given_advice
 from replication.evaluation.final import FinalModel
 from replication.evaluation.given import given_predictions, metrics_for, score_given
 from replication.evaluation.influence import Influence, influence
-from replication.evaluation.intervals import Estimate
+from replication.evaluation.intervals import Estimate, Z
 from replication.evaluation.resampling import fit, validate
 from replication.evaluation.splits import k_folds
 from replication.extracts.cohort import Cohort
@@ -42,8 +42,7 @@ class Updating:
         predictions: Each step's, as from `validate`. Every update was learned without the patient.
         scores: Their scores. loss_saved is the gain over the model as given, as a share of the loss
             with no model. The loss is the log loss or, for days, the squared error of the log.
-        advised: The simplest step that is within one standard error, or within the tolerance, of
-            the best.
+        advised: The simplest step that does nearly as well as the best.
         model: That step, or the one asked for, fitted on everyone.
         as_given: The fuller scores of every given prediction.
     """
@@ -111,9 +110,8 @@ def update_model(
     predictions = pd.concat(rows.values(), ignore_index=True)
 
     losses = {own: _share_of_loss(rows[own]) for own in STEPS}
-    patient, best = cohort.patient.to_numpy(), min(losses.values(), key=lambda loss: loss.value)
-    excess = {own: loss.minus(best) for own, loss in losses.items()}
-    advised = next(s for s, e in excess.items() if e.value <= max(TOLERANCE, e.error(patient)))
+    patient = cohort.patient.to_numpy()
+    advised = _advised(losses, patient)
 
     is_event = is_flag(cohort.y)
     ranking = "auroc" if is_event else "calibration_slope"
@@ -133,6 +131,19 @@ def update_model(
     final = FinalModel.of(NAMES[kept], fit(Updated(kept), used), used, rows[kept])
     final, fuller = replace(final, given=given), score_given(as_given, metrics_for(cohort.y))
     return Updating(cohort, predictions, scores, advised, verdict, final, fuller)
+
+
+def _advised(losses: dict[Step, Influence], patient: np.ndarray) -> Step:
+    def is_worse(loss: Influence, than: Influence, errors: float) -> bool:
+        excess = loss.minus(than)
+        return excess.value > max(TOLERANCE, errors * excess.error(patient))
+
+    best = min((losses[step] for step in STEPS[:-1]), key=lambda loss: loss.value)
+    # A refit is a new model, which nobody else has validated, so it must be clearly better.
+    if is_worse(best, losses["refitted"], Z):
+        return "refitted"
+    # A shift that is two standard errors from zero saves about one standard error of the loss.
+    return next(step for step in STEPS if not is_worse(losses[step], best, 1))
 
 
 def _share_of_loss(rows: pd.DataFrame) -> Influence:

@@ -41,6 +41,7 @@ _BARRED = {"current_setting", "getvariable", "range", "generate_series", "repeat
 # What may stand between a column and the text that it is compared with. ~~ is LIKE.
 _KEEP_LABELS = {"lower", "upper", "trim", "nullif", "~~", "~~*", "!~~", "!~~*"}
 _SELECT = "SELECT "
+_ONE_EXPRESSION = "write a single expression, with no clause or second statement"
 
 
 class Quoted(NamedTuple):
@@ -118,7 +119,8 @@ def parse_expression(sql: str, place: str) -> Expression:
                                    [_SELECT + sql])  # fmt: skip
         parsed, bare = map(json.loads, query.fetchall()[0])
     if parsed["error"]:
-        raise _refusal(place, parsed["error_message"])
+        cause = parsed["error_message"]
+        raise _refusal(place, _ONE_EXPRESSION if "Only SELECT statements" in cause else cause)
     select, template = (tree["statements"][0]["node"] for tree in (parsed, bare))
     items = select.get("select_list", [])
     if (
@@ -126,7 +128,7 @@ def parse_expression(sql: str, place: str) -> Expression:
         or len(items) != 1
         or select | {"select_list": 0} != (template | {"select_list": 0})
     ):
-        raise _refusal(place, "write a single expression, with no clause or second statement")
+        raise _refusal(place, _ONE_EXPRESSION)
 
     for node in _nodes(items[0]):
         if node["class"] not in _ROW_WISE:

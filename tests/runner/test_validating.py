@@ -206,7 +206,7 @@ def test_an_equation_from_elsewhere_is_one_expression_on_one_row(text, scored, t
     opening = "-- A run's own.\nlength(nfc_normalize(sex)) * 0 + "
     (tmp_path / "equation.sql").write_text(opening + text.format(other=other))
     (tmp_path / "m.yml").write_text("outcome: {column: died}\nrisk: r\nderive: {r: equation.sql}")
-    with pytest.raises(Refusal, match="single expression|one row"):
+    with pytest.raises(Refusal, match=r"single expression|one row"):
         read_given(tmp_path / "d.csv", tmp_path / "m.yml")
     assert other.read_text() == "untouched"
 
