@@ -216,9 +216,10 @@ given:
     other predictors. There, any missing number was replaced by the training median with an indicator, and any
     missing category formed its own. Each update was evaluated by
     {{ updating.predictions.fold.nunique() | spelt }}-fold cross-validation of patients.
-    The rule was to prefer the simplest step whose {{ "log loss" if kind == "event" else "squared error" }} was
-    no more than one standard error above the lowest, or no more than {{ "%.1f%%" % (100 * updating.margin) }} of
-    the loss with no model above it. It selected {{ steps[updating.advised] }}.
+    The rule was to refit only if that lowered the {{ "log loss" if kind == "event" else "squared error" }} by more
+    than 1.96 standard errors against the best other step, and otherwise to prefer the simplest step within one
+    standard error of that best. Any gain under {{ "%.1f%%" % (100 * updating.margin) }} of the loss with no model
+    was ignored. The rule selected {{ steps[updating.advised] }}.
     {% if updating.step != updating.advised %} The analyst instead kept {{ steps[updating.step] }}. {% endif %}
     {% if updating.step != "given" %} The final update was fitted to all patients. {% endif %}
 

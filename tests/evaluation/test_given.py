@@ -118,6 +118,22 @@ def test_the_advice_is_the_least_that_mends_the_model(truth, step, verdict, days
     assert (found.advised, found.step, found.verdict) == (step, step, verdict)
 
 
+@pytest.mark.slow
+def test_a_right_model_is_seldom_changed_on_a_small_sample():
+    advice = [update_model(simulated(lambda t: t["x"], 500, seed)).advised for seed in range(30)]
+    assert advice.count("given") >= 27
+    assert "refitted" not in advice
+
+
+def test_risks_of_0_and_1_do_not_bend_the_calibration_curve():
+    rng = np.random.default_rng(0)
+    risk = np.r_[rng.uniform(0.05, 0.9, 18_000), np.ones(2000)]
+    died = rng.random(len(risk)) < np.minimum(risk, 0.9)
+    found = rp.validate_risks(died, risk).set_index("metric")["value"]
+    # A tenth of the risks are out by a tenth, and the others are right but for noise.
+    assert 0.009 < found["ici"] < 0.018
+
+
 def test_no_update_is_scored_on_the_patients_it_learned_from():
     cohort = simulated(lambda t: t["x"], n=300)
     found = update_model(cohort, step="refitted")
