@@ -92,7 +92,7 @@ def _downloaded(source: Source, downloads: Path, mirror: str | None) -> Path:
     try:
         pooch.retrieve(address, source.sha256, source.file, downloads, downloader=download)
     except requests.HTTPError as error:
-        cause = f"answers with the error {error.response.status_code}"
+        cause = f"answers “{str(error).partition(' for url')[0]}”"
     except requests.RequestException:
         cause = "cannot be reached, or broke off"
     except ValueError:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from replication.errors import Refusal, suggestion
 from replication.extracts.cohort import Cohort
 from replication.extracts.mapping import checked_mapping, load_mapping
+from replication.extracts.outcomes import Target
 from replication.extracts.reading import read_cells
 from replication.paths import DATA, STORED
 
@@ -91,7 +92,7 @@ class Question(NamedTuple):
     def read(self, folder: Path) -> Cohort:
         path = folder / self.data.file
         mapping = checked_mapping(load_mapping(self.data.mapping).model_dump() | self.changes)
-        target = "stays" if mapping.ending else None
+        target: Target | None = "stays" if mapping.ending else None
         return Cohort.from_frame(read_cells(path), mapping, target=target, folder=path.parent)
 
 
