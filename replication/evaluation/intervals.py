@@ -42,9 +42,14 @@ def fold_interval(scores: ArrayLike, overlap: bool = True, repeats: float = 1) -
     n = len(scores)
     if n < 2:
         return Estimate(scores.mean())
-    variance = scores.var(ddof=1) * (1 / n + overlap / max(n / repeats - 1, 1))
-    half = stats.t.ppf(0.975, n - 1) * np.sqrt(variance)
+    half = stats.t.ppf(0.975, n - 1) * fold_error(scores, overlap, repeats)
     return Estimate(scores.mean(), scores.mean() - half, scores.mean() + half)
+
+
+def fold_error(scores: np.ndarray, overlap: bool = True, repeats: float = 1) -> float:
+    """The standard error behind `fold_interval`."""
+    n = len(scores)
+    return np.sqrt(scores.var(ddof=1) * (1 / n + overlap / max(n / repeats - 1, 1)))
 
 
 def percentile_interval(scores: np.ndarray) -> Estimate:

@@ -79,6 +79,35 @@ def pool(values: ArrayLike, errors: ArrayLike) -> Pooled:
     return _summary(mean, max(1, squares / (len(y) - 1)) / weights.sum(), sd, len(y))
 
 
+def pool_sources(
+    values: ArrayLike, errors: ArrayLike, sources: ArrayLike, equal: bool = False
+) -> Pooled:
+    """As `pool`, for cohorts of which some share a source. Each source counts once.
+
+    A source's cohorts are first averaged by their precision. If they disagree by more than their
+    errors allow, the average's error grows in proportion (the Birge ratio).
+
+    Args:
+        values: Each cohort's estimate.
+        errors: Their standard errors.
+        sources: The name of each cohort's source.
+        equal: Ignore the errors, and take the plain mean of the sources with Student's interval.
+            The SD then includes their sampling error.
+    """
+    cohorts = pd.DataFrame({"value": np.asarray(values, float), "error": np.asarray(errors, float)})
+    combined = []
+    for _, own in cohorts.assign(source=np.asarray(sources)).dropna().groupby("source"):
+        weights = np.ones(len(own)) if equal else own["error"].to_numpy() ** -2
+        mean = np.average(own["value"], weights=weights)
+        scatter = weights @ (own["value"] - mean) ** 2 / max(len(own) - 1, 1)
+        combined.append((mean, np.sqrt(max(1, scatter) / weights.sum())))
+    means, spreads = np.reshape(combined, (-1, 2)).T
+    if equal and len(means) > 1:
+        sd = means.std(ddof=1)
+        return _summary(means.mean(), sd**2 / len(means), sd, len(means))
+    return pool(means, spreads)
+
+
 def pool_intercepts(
     y: np.ndarray, log_odds: np.ndarray, group: np.ndarray, patient: np.ndarray
 ) -> Pooled:

@@ -149,3 +149,20 @@ def test_a_run_on_the_cluster_predicts_as_one_here(
         for folder in ("here", "there/private/lumbar")
     )
     pd.testing.assert_frame_equal(here, there, check_exact=True)
+
+
+@pytest.mark.parametrize("where", ["cores", "cluster"])
+def test_results_come_before_a_later_task_fails(where, cluster, monkeypatch):
+    if where == "cluster":
+        monkeypatch.setenv(SCHEDULER, cluster.scheduler_address)
+
+    def halved(number):
+        if number == 99:
+            raise ValueError("the last")
+        return number / 2
+
+    saved = []
+    with pytest.raises(ValueError, match="the last"):
+        saved.extend(parallel.as_finished(halved, ((number,) for number in range(100))))
+    assert saved
+    assert set(saved) <= {number / 2 for number in range(99)}

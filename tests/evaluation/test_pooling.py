@@ -8,7 +8,7 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 import replication as rp
 from replication.evaluation.hospitals import AVERAGE, NEW, SPREAD
-from replication.evaluation.pooling import pool, pool_intercepts
+from replication.evaluation.pooling import pool, pool_intercepts, pool_sources
 from replication.report import sentences
 from replication.report.results import Results
 
@@ -155,3 +155,22 @@ def test_a_metric_that_few_hospitals_have_is_left_out_of_the_advice():
 def test_hospitals_that_are_all_hidden_are_not_counted_as_right():
     hidden = pd.DataFrame(np.nan, range(3), ["value", "low", "high"])
     assert sentences.hospitals_off(hidden).startswith("Every hospital has too few")
+
+
+def test_cohorts_of_separate_sources_are_pooled_as_they_are():
+    values, errors = [0.1, 0.5, 0.9, 0.2], [0.1, 0.2, 0.1, 0.3]
+    assert pool_sources(values, errors, list("abcd")).new == pytest.approx(pool(values, errors).new)
+    plain = pool_sources(values, errors, list("abcd"), equal=True).average
+    assert plain[1:] == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
+
+
+def test_an_interval_covers_the_truth_only_if_a_shared_source_counts_once():
+    rng, source, covered = np.random.default_rng(0), np.r_[np.zeros(12, int), 1:7], []
+    for _ in range(150):
+        errors = rng.uniform(0.2, 0.6, len(source))
+        values = rng.normal(0, 1, 7)[source] + rng.normal(0, errors)
+        found = pool_sources(values, errors, source), pool(values, errors)
+        covered.append([own.average.low < 0 < own.average.high for own in found])
+    allowing, ignoring = np.mean(covered, axis=0)
+    assert allowing > 0.9
+    assert ignoring < 0.7
