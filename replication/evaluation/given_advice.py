@@ -50,13 +50,20 @@ def as_given(scores: pd.DataFrame) -> list[str]:
     if on_average[:3] == "too" and abs(of[level].value - right) < _SLIGHT:
         on_average = f"slightly {on_average}"
     spread = _side(of["calibration_slope"], 1, "too extreme", "too alike")
-    return [
+    found = [
         first,
         f"Its predicted {what} are {on_average} overall: {metric_name(level)} is "
         f"{_in_words(of[level])}.",
         f"They are {spread or 'not clearly too extreme or too alike'}: the calibration slope is "
         f"{_in_words(of['calibration_slope'])}.",
     ]
+    in_total = of["observed_to_expected"]
+    if "auroc" not in of and of[level].high < 0 and in_total.low < 1 < in_total.high:
+        found.append(
+            f"Yet they fit the mean stay: observed ÷ expected is {_in_words(in_total)}. An update "
+            "gives the typical stay, which is shorter, so keep them if you add up bed-days."
+        )
+    return found
 
 
 def what_updating_gains(before: pd.DataFrame, after: pd.DataFrame, step: str) -> str:

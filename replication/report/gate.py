@@ -254,8 +254,8 @@ class Gate(Whole):
         is_table = (X.nunique() <= _KINDS_IN_A_TABLE).all() and (
             len(X.drop_duplicates()) <= _KINDS_IN_A_TABLE
         )
-        # So is a given prediction with few values, whatever the predictors are.
-        given = self.cohort.extras if LINEAR in X else []
+        # So is a given risk with few values, whatever the predictors are.
+        given = self.cohort.extras if LINEAR in X and is_flag(self.cohort.y) else []
         tables = [list(X) if is_table else [], *([name] for name in given)]
         return all(self._cells(*names).min() >= self.min_cell for names in tables)
 

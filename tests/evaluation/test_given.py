@@ -134,6 +134,14 @@ def test_risks_of_0_and_1_do_not_bend_the_calibration_curve():
     assert 0.009 < found["ici"] < 0.018
 
 
+def test_a_model_of_the_mean_stay_is_not_just_called_too_high():
+    rng = np.random.default_rng(0)
+    mean = rng.uniform(3, 12, 2000)
+    frame = pd.DataFrame({"y": rng.exponential(mean).round(), "mean": mean})
+    found = update_model(given_cohort(frame, keyword_mapping({"outcome": "y", "risk": "mean"})))
+    assert "they fit the mean stay" in " ".join(found.sentences)
+
+
 def test_no_update_is_scored_on_the_patients_it_learned_from():
     cohort = simulated(lambda t: t["x"], n=300)
     found = update_model(cohort, step="refitted")
