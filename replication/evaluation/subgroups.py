@@ -69,7 +69,9 @@ def score_levels(
     for name, column in variables:
         levels = pooled_levels(column, predictions["patient"])
         for level, part in predictions.groupby(levels.array, observed=True):
-            about = {"patients": part["patient"].nunique(), "varies": part["y"].nunique() > 1}
+            # One patient's rows can differ, but resampling that patient gives no interval.
+            patients = part["patient"].nunique()
+            about = {"patients": patients, "varies": min(patients, part["y"].nunique()) > 1}
             frames.append(scored(part).assign(variable=name, level=level, **about))
     if not frames:
         return score_rows([]).assign(variable="", level="", patients=0, varies=True)
