@@ -43,7 +43,9 @@ parts:
       - file: book/mapping
       - file: book/columns
       - file: book/privacy
+      - file: book/journal
       - file: book/raw-extracts
+      - file: book/teaching
       - file: book/speed
       - file: book/contributing
       - file: book/adding-a-study

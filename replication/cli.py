@@ -156,8 +156,8 @@ def copy(
     ] = "question",
 ) -> None:
     """Copy a notebook, to edit and then give to `run`."""
+    from replication.runner.downloads import copy_of
     from replication.runner.drafting import save_draft
-    from replication.runner.notebooks import copy_of
 
     if out.suffix != ".ipynb":
         raise Refusal(f"The copy is a notebook, so give {out} a name that ends in .ipynb.")

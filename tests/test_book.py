@@ -1,17 +1,21 @@
 """The whole book, opened from disk in a browser."""
 
+import re
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 
-from replication.paths import study_names
-from replication.runner.rendering import book_contents
+from replication.paths import NOTEBOOKS, study_names
+from replication.runner.pages import SOLUTION, tags_of
+from replication.runner.rendering import book_contents, listed_notebooks
 
 NAMES = [
     Path(entry["file"]).name for part in book_contents()["parts"] for entry in part["chapters"]
 ]
+WITH_EXERCISES = [*study_names(), *sorted(p.stem for p in NOTEBOOKS.glob("lessons/*.ipynb"))]
 
 
 @pytest.fixture
@@ -44,12 +48,68 @@ def test_a_page_is_whole(name, book, tab):
     for link in map(urlsplit, set(tab.evaluate("[...document.links].map(a => a.href)"))):
         if link.netloc == "doi.org" and name in study_names():
             continue
+        if link.netloc == "doi.org" or link.scheme == "data":
+            continue
         assert link.scheme == "file", link
         target = Path(unquote(link.path)).read_text("utf-8")
         assert not link.fragment or f'id="{unquote(link.fragment)}"' in target, link
 
     tab.set_viewport_size({"width": 375, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+    # Figures are drawn about 750 px wide, with labels of 12 px.
+    for figure in tab.locator("article .cell_output img").all():
+        assert figure.bounding_box()["width"] >= 600
+
+
+@pytest.mark.parametrize("font", ["inherit", "DejaVu Sans, Verdana"])
+@pytest.mark.parametrize(("media", "width"), [("screen", 1280), ("print", 700)])
+@pytest.mark.parametrize("name", [*study_names(), "ledger"])
+def test_every_table_is_seen_whole(name, media, width, font, book, tab):
+    tab.set_viewport_size({"width": width, "height": 900})
+    tab.goto((book / f"{name}.html").as_uri())
+    tab.add_style_tag(content=f"article * {{ font-family: {font} !important; }}")
+    tab.evaluate("document.documentElement.dataset.theme = 'dark'")
+    tab.emulate_media(media=media)
+    if media == "screen":
+        tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        tab.evaluate("dispatchEvent(new Event('resize'))")
+    tab.wait_for_function("!document.querySelector('details.more:not([open])')")
+
+    edge = tab.locator("article").evaluate("article => article.getBoundingClientRect().right")
+    cells = tab.locator("article table tr:last-child > :last-child").evaluate_all(
+        "cells => cells.map(c => [c.getBoundingClientRect().right, getComputedStyle(c).color])"
+    )
+    assert cells
+    assert all(0 < right <= edge + 1 for right, _ in cells)
+    if media == "print":
+        assert {ink for _, ink in cells} == {"rgb(0, 0, 0)"}
+
+
+def test_the_ledgers_headings_stay_in_view(book, tab):
+    tab.goto((book / "ledger.html").as_uri())
+    tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    table = tab.locator("article table:has(tr:nth-child(30))").first
+    table.locator("tr:nth-child(28)").evaluate(
+        "row => row.scrollIntoView({block: 'center', behavior: 'instant'})"
+    )
+    assert 0 <= table.locator("thead").bounding_box()["y"] < 100
+
+
+@pytest.mark.parametrize("name", [n for n in listed_notebooks() if Path(n).name in WITH_EXERCISES])
+def test_a_notebook_downloads_with_its_solutions_or_without(name, book, tab):
+    tab.goto((book / f"{Path(name).name}.html").as_uri())
+    solutions = []
+    for link in ("Download this notebook", "Without solutions"):
+        with tab.expect_download() as download:
+            tab.get_by_text(link).click()
+        cells = nbformat.read(download.value.path(), 4).cells
+        assert not any(cell.get("outputs") for cell in cells)
+        assert not re.search(r"\{term\}|:::|\.md\b", " ".join(cell.source for cell in cells))
+        solutions.append([cell.source for cell in cells if SOLUTION in tags_of(cell)])
+    teachers, students = solutions
+    assert len(teachers) == len(students) >= 2
+    assert set(students) == {"# Your answer"}
+    assert not set(teachers) & set(students)
 
 
 def test_a_formula_is_drawn(book, tab):
@@ -61,6 +121,15 @@ def test_search_finds_a_lesson(book, tab):
     tab.goto((book / "search.html").as_uri() + "?q=censoring")
     tab.locator("ul.search a", has_text="Stays that have not ended").first.click()
     tab.wait_for_url("**/open-stays.html*")
+
+
+def test_a_search_result_names_its_place_and_quotes_it(book, tab):
+    tab.goto((book / "search.html").as_uri() + "?q=calibration")
+    tab.get_by_text("Search finished").wait_for()
+    titles = tab.locator("ul.search a").all_inner_texts()
+    assert "Glossary: Calibration" in titles
+    assert len(set(titles)) == len(titles) == tab.locator("ul.search p.context").count()
+    assert "Whether the risks are right" in tab.inner_text("ul.search")
 
 
 @pytest.mark.parametrize(
@@ -83,11 +152,9 @@ def test_the_front_page_judges_every_claim(book, tab):
     assert tab.locator(".claim [class^=badge-]").count() == len(study_names())
 
 
-@pytest.mark.parametrize("study", study_names())
-def test_solutions_are_executed_and_folded(study, book, tab):
-    tab.goto((book / f"{study}.html").as_uri())
-    if not tab.locator("#exercises").count():
-        pytest.skip("this study has no exercises")
+@pytest.mark.parametrize("name", WITH_EXERCISES)
+def test_solutions_are_executed_and_folded(name, book, tab):
+    tab.goto((book / f"{name}.html").as_uri())
     outputs = tab.locator("#exercises .cell_output").all()
     assert len(outputs) >= 2
     assert not any(output.is_visible() for output in outputs)

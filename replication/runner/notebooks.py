@@ -38,18 +38,6 @@ def title_of(notebook: nbformat.NotebookNode) -> str:
     return notebook.cells[0].source.removeprefix("# ")
 
 
-def copy_of(name: str) -> str:
-    """One of our notebooks as text, without the outputs that our tests compare."""
-    names = sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
-    if name not in names:
-        raise Refusal(f"There is no notebook {name!r}. {suggestion(name, names)}")
-    notebook = read_notebook(name)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    return nbformat.writes(notebook)
-
-
 def _with_title_cell(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """A page starts with a cell that holds its title alone, since the answer goes next."""
     title, cells = "# Report", notebook.cells

@@ -19,7 +19,9 @@ SOLUTION = "solution"
 
 
 def for_real_data(notebook: NotebookNode) -> NotebookNode:
-    return _notebook([c for c in notebook.cells if not {SYNTHETIC_ONLY, SOLUTION} & set(_tags(c))])
+    return _notebook(
+        [c for c in notebook.cells if not {SYNTHETIC_ONLY, SOLUTION} & set(tags_of(c))]
+    )
 
 
 def through_the_gate(executed: NotebookNode) -> NotebookNode:
@@ -30,7 +32,7 @@ def through_the_gate(executed: NotebookNode) -> NotebookNode:
         if cell.cell_type == "code":
             shown = [_shared_markup(output) for output in cell.outputs]
             outputs = [_html(markup) for markup, _ in groupby(shown) if markup]
-            tags = {"tags": sorted({*_tags(cell), "remove-input"})}
+            tags = {"tags": sorted({*tags_of(cell), "remove-input"})}
             cells += [nbformat.v4.new_code_cell("...", outputs=outputs, metadata=tags)] * bool(
                 outputs
             )
@@ -40,7 +42,7 @@ def through_the_gate(executed: NotebookNode) -> NotebookNode:
                 [cell.source], _no_count
             )
             text = cell.source if is_safe else WITHHELD
-            cells.append(nbformat.v4.new_markdown_cell(text, metadata={"tags": _tags(cell)}))
+            cells.append(nbformat.v4.new_markdown_cell(text, metadata={"tags": tags_of(cell)}))
     return _notebook(cells)
 
 
@@ -64,7 +66,7 @@ def _html(markup: str) -> NotebookNode:
 def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
     """A chapter of the book or, given a `title`, a report on real data with its code folded."""
     dropped = {"injected-parameters", *(["parameters", "imports"] if title else [])}
-    cells = [_cleaned(cell) for cell in executed.cells if not dropped & set(_tags(cell))]
+    cells = [_cleaned(cell) for cell in executed.cells if not dropped & set(tags_of(cell))]
     opening, paragraph = [], ""
     for cell in cells:
         if cell.cell_type != "code":
@@ -75,21 +77,21 @@ def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
             cell.metadata["mystnb"] = {"image": {"alt": paragraph}}
         # Warnings name paths of the machine that ran the study.
         cell.outputs = [o for o in cell.outputs if o.get("name") != "stderr" and not _is_blank(o)]
-        if ANSWER in _tags(cell):
+        if ANSWER in tags_of(cell):
             opening += cell.outputs
             cell.outputs = []
-        for tag in {"parameters", "imports"} & set(_tags(cell)):
+        for tag in {"parameters", "imports"} & set(tags_of(cell)):
             cell.metadata["tags"] = ["hide-input"]
             cell.metadata["mystnb"] = {"code_prompt_show": f"Show the {tag}"}
-        if SOLUTION in _tags(cell):
+        if SOLUTION in tags_of(cell):
             cell.metadata["tags"] = ["hide-cell"]
             prompts = {
                 "code_prompt_show": "Show the solution",
                 "code_prompt_hide": "Hide the solution",
             }
             cell.metadata["mystnb"] = prompts
-        if title and not {"remove-input", "hide-input"} & set(_tags(cell)):
-            cell.metadata["tags"] = [*_tags(cell), "hide-input"]
+        if title and not {"remove-input", "hide-input"} & set(tags_of(cell)):
+            cell.metadata["tags"] = [*tags_of(cell), "hide-input"]
     if title:
         cells[0].source = f"# {title}"
     if opening:
@@ -99,15 +101,17 @@ def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
 
 
 def with_headlines_only(executed: NotebookNode) -> NotebookNode:
-    cells = [_cleaned(cell) for cell in executed.cells if "injected-parameters" not in _tags(cell)]
+    cells = [
+        _cleaned(cell) for cell in executed.cells if "injected-parameters" not in tags_of(cell)
+    ]
     for count, cell in enumerate((c for c in cells if c.cell_type == "code"), start=1):
         # nbval takes a cell without a count for one that was never run, and skips its outputs.
-        cell.execution_count = count if HEADLINE in _tags(cell) else None
-        cell.outputs = cell.outputs if HEADLINE in _tags(cell) else []
+        cell.execution_count = count if HEADLINE in tags_of(cell) else None
+        cell.outputs = cell.outputs if HEADLINE in tags_of(cell) else []
     return _notebook(cells)
 
 
-def _tags(cell: NotebookNode) -> list[str]:
+def tags_of(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
@@ -117,7 +121,9 @@ def _is_blank(output: NotebookNode) -> bool:
 
 def _cleaned(cell: NotebookNode) -> NotebookNode:
     """A copy without papermill's timings."""
-    return nbformat.from_dict({**cell, "metadata": {"tags": _tags(cell)} if _tags(cell) else {}})
+    return nbformat.from_dict(
+        {**cell, "metadata": {"tags": tags_of(cell)} if tags_of(cell) else {}}
+    )
 
 
 def _notebook(cells: list[NotebookNode]) -> NotebookNode:

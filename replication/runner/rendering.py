@@ -18,6 +18,8 @@ import yaml
 from replication.errors import Refusal
 from replication.paths import BOOK, ROOT, study_names
 from replication.report.page import FOR_PRINT, Html
+from replication.runner import downloads
+from replication.runner.searching import add_excerpts
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Loading takes over half of a report's build, so a builder loads first and is then told its folder.
@@ -54,6 +56,9 @@ def render_book(
     texts = {path.name: path.read_text("utf-8") for path in BOOK.glob("*.md")}
     texts |= {f"generated/{name}.html": fragment.markup for name, fragment in fragments.items()}
 
+    for name in listed_notebooks():
+        pages[Path(name).name].cells.insert(1, downloads.offer(name))
+
     contents = book_contents()
     entries = [entry for part in contents["parts"] for entry in part["chapters"]]
     contents["root"] = Path(contents["root"]).name
@@ -67,6 +72,7 @@ def render_book(
     config["sphinx"]["config"]["extensions"].append("replication.runner.reference")
     with builders(1) as (builder,):
         _render(builder, stage / "report", contents, config, pages, texts)
+    add_excerpts(stage / "report")
 
 
 @contextmanager
@@ -131,7 +137,7 @@ def _render(
     texts = texts | {f"{name}.ipynb": nbformat.writes(page) for name, page in pages.items()}
     texts["_toc.yml"] = yaml.safe_dump(contents)
     texts["_config.yml"] = yaml.safe_dump(config)
-    texts |= {f"_static/{n}": (BOOK / n).read_text("utf-8") for n in ("book.css", "printing.js")}
+    texts |= {f"_static/{n}": (BOOK / n).read_text("utf-8") for n in ("book.css", "tables.js")}
     # Built apart from the output folder: Sphinx's long paths below it could pass Windows' limit.
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder)

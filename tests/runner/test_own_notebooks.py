@@ -9,8 +9,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 import replication as rp
 from replication.errors import Refusal
 from replication.runner.commands import run_job
+from replication.runner.downloads import copy_of
 from replication.runner.jobs import job_for
-from replication.runner.notebooks import copy_of, find_notebook, read_notebook
+from replication.runner.notebooks import find_notebook, read_notebook
 
 NO_FILES = {"data": None, "mapping": None}
 

@@ -1,17 +1,21 @@
-// Paper cannot be clicked, scrolled or darkened. This readies the page for it, and then undoes that.
+// Fits tables to the page. Paper cannot be clicked or darkened, so it also readies the page for print.
 (() => {
   const root = document.documentElement;
   let opened = [];
   let theme = null;
 
-  // book.css shrinks a table's type until this width, in ems, fits the sheet.
+  // book.css shrinks a table's type until this width, in ems, fits.
   function measure(table) {
     const width = table.style.width;
     table.style.setProperty("width", "min-content", "important");
     const size = parseFloat(getComputedStyle(table).fontSize);
     const narrowest = Math.max(table.offsetWidth, table.scrollWidth);
-    table.style.setProperty("--ems", narrowest / size);
+    if (narrowest) table.style.setProperty("--ems", narrowest / size);
     table.style.width = width;
+  }
+
+  function measureAll() {
+    document.querySelectorAll("article table").forEach(measure);
   }
 
   function prepare() {
@@ -22,7 +26,7 @@
       (fold) => fold.matches(".more") || fold.querySelector("table, img"),
     );
     opened.forEach((fold) => (fold.open = true));
-    document.querySelectorAll("article table").forEach(measure);
+    measureAll();
   }
 
   function restore() {
@@ -32,6 +36,9 @@
     theme = null;
   }
 
+  addEventListener("load", measureAll);
+  addEventListener("resize", measureAll);
+  addEventListener("toggle", measureAll, true);
   addEventListener("beforeprint", prepare);
   addEventListener("afterprint", restore);
   matchMedia("print").addEventListener("change", (print) => (print.matches ? prepare() : restore()));
