@@ -26,6 +26,7 @@ parts:
       - file: notebooks/lessons/hindsight
       - file: notebooks/lessons/new-hospital
       - file: notebooks/lessons/open-stays
+      - file: notebooks/lessons/reviewing
   - caption: The library
     chapters:
       - file: notebooks/tour
@@ -37,6 +38,7 @@ parts:
   - caption: Manual
     chapters:
       - file: book/your-data
+      - file: book/validating
       - file: book/audit
       - file: book/commands
       - file: book/days-left

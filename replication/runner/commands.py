@@ -23,7 +23,6 @@ from replication.runner.notebooks import title_of
 from replication.runner.output import FORMAT, staged
 from replication.runner.pages import as_page, through_the_gate
 from replication.runner.parameters import declared
-from replication.studies.open_data import open_data_sets
 
 
 def run_job(job: Job, out: Path) -> tuple[str, Path]:
@@ -69,6 +68,7 @@ def render_book(
 ) -> None:
     """From executed notebooks to `report`. An open data set that was not rerun shows as stored."""
     from replication.runner import overview
+    from replication.studies.open_data import open_data_sets
 
     runs = fresh | {
         name: Aggregates.read(data.stored, stored=True)

@@ -154,6 +154,17 @@ def test_an_equation_is_read_from_the_mappings_folder_alone(name, cause, tmp_pat
         load_mapping(tmp_path / "m.yml")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("ending", ["", "\r\n", ";\r\n", "  -- The end."])
+def test_an_equation_is_read_as_an_editor_saves_it(encoding, ending, rows, tmp_path):
+    (tmp_path / "e.sql").write_bytes(f"-- Âge\r\nage\r\n/ 300{ending}".encode(encoding))
+    (tmp_path / "m.yml").write_text(
+        "outcome: {column: died}\npatient: id\nrisk: r\nderive: {r: e.sql}"
+    )
+    cohort = given_cohort(as_text(rows), load_mapping(tmp_path / "m.yml"))
+    np.testing.assert_allclose(cohort.extras["r"], rows["age"] / 300)
+
+
 def test_a_lambda_sees_one_row_too():
     expression = parse_expression("list_transform([a], lambda x: x + b)[1]", "derive.r")
     assert expression.evaluate(pd.DataFrame({"a": [1.0], "b": [2.0]})).tolist() == [3]

@@ -219,3 +219,9 @@ def test_check_shows_how_the_predictions_are_read(scored, tmp_path):
     shown = check_extract(None, tmp_path / "d.csv", tmp_path / "m.yml")
     assert f"mean {scored['percent'].mean() / 100:.4g}" in shown
     assert "percent is read as percent" in shown
+
+
+def test_a_command_starts_its_kernel_without_loading_the_models_libraries():
+    code = "import sys, replication.runner.commands; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "sklearn", "numba", "matplotlib"} & set(loaded)
