@@ -130,11 +130,11 @@ def test_the_manuals_walk_through_works(tmp_path):
     }
     for command in commands:
         subprocess.run(command, shell=True, cwd=tmp_path, env=environment, check=True)
-        # A part of the export keeps the test short.
-        pd.read_csv(tmp_path / "export.csv").head(1500).to_csv(tmp_path / "export.csv", index=False)
     scored = pd.read_csv(tmp_path / "scored.csv")
-    assert len(scored) == 1500
-    assert scored["prediction"].mean() == pytest.approx((scored["stay_days"] > 2).mean(), abs=0.01)
+    assert len(scored) == len(pd.read_csv(tmp_path / "export.csv"))
+    assert scored["prediction"].mean() == pytest.approx(scored["died"].mean(), abs=0.01)
+    for report in ("report", "private/report"):
+        assert (tmp_path / "results" / report / "report.docx").is_file()
 
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP", "dead kernel"])

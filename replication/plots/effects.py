@@ -124,7 +124,7 @@ def effect_curves(
 def _lines(shown: pd.DataFrame, labels: Mapping[str, str]) -> tuple[list[str], list[int]]:
     """The text of each line, and the line of each effect. Several levels share a heading."""
     names: list[str] = []
-    places = []
+    places: list[int] = []
     for _, own in shown.groupby((shown["variable"] != shown["variable"].shift()).cumsum()):
         first = own.iloc[0]
         name = labels.get(first["variable"], first["variable"])

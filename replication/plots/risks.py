@@ -1,5 +1,7 @@
 """Plots of predicted risks. Every curve is smooth, so none has a step for one patient."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -112,7 +114,7 @@ def smooth_calibration(predictions: pd.DataFrame, ax: Axes | None = None) -> Axe
     """
     ax, parts = ax or panels(), _by_model(predictions)
     if predictions["y"].max() > 1:
-        smooth = smoothing.smooth_calibration_of_days
+        smooth: Callable[..., np.ndarray] = smoothing.smooth_calibration_of_days
         ax.set(xlabel="Predicted typical days", ylabel="Observed typical days")
     else:
         smooth = smoothing.smooth_calibration
