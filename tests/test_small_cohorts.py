@@ -50,16 +50,18 @@ def awkward_extract(target, rng):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SMALL_COHORTS", "1"))))
-@pytest.mark.parametrize("study", study_names())
+@pytest.mark.parametrize("study", ["question", *study_names()])
 def test_what_check_passes_runs(study, seed, tmp_path, shown):
     data, mapping = tmp_path / "export.csv", tmp_path / "mapping.yml"
     rng = np.random.default_rng([seed, *study.encode()])
+    named = None if study == "question" else study
+    target = find_study(study).target if named else ["event", "days", "stays"][seed % 3]
     for _ in range(200):
-        frame, keys = awkward_extract(find_study(study).target, rng)
+        frame, keys = awkward_extract(target, rng)
         frame.to_csv(data, index=False)
         mapping.write_text(yaml.safe_dump(keys))
         try:
-            check_extract(study, data, mapping)
+            check_extract(named, data, mapping)
             break
         except Refusal:
             continue

@@ -61,8 +61,10 @@ def test_events_get_every_check_that_the_file_allows(reports, tmp_path):
     for sex in patients["sex"].dropna().unique():
         assert re.search(rf"{sex} \d+[05] \(", shared)
         assert len(re.findall(rf"Sex: {sex} 0\.\d\d \(", shared)) == 2
-    for part in ("Discrimination and calibration", "Clinical usefulness", "In the external cohort"):
+    for part in ("calibration of the final", "Clinical usefulness", "In the external cohort"):
         assert shared.count(part) == 2
+    assert re.search(r"Development \(n = 900\) External \(n = 400\)", whole)
+    assert shared.count("calibration in the external cohort, before") == 2
     assert "Disclosure control" in shared
     assert "Disclosure control" not in whole
     assert not re.search("was not tested|We did not", whole)
@@ -75,7 +77,10 @@ def test_events_get_every_check_that_the_file_allows(reports, tmp_path):
 def test_a_users_own_model_of_days_reaches_the_table_and_the_methods(reports, tmp_path):
     own = "{'mine': __import__('sklearn.svm').svm.SVR(), 'forest': None}"
     mapping = {"outcome": {"column": "stay"}, "labels": {"stay": {"name": "Stay", "unit": "days"}}}
-    whole, shared = reports(rp.example_patients(), mapping, own, model="xgboost")
+    others = rp.example_patients(300, seed=1)
+    others.assign(id=others["id"] + 10_000).to_csv(external := tmp_path / "others.csv", index=False)
+    whole, shared = reports(rp.example_patients(), mapping, own, model="xgboost", external=external)
+    assert "Calibration in the external cohort" in shared
     assert re.search(r"Mine 0\.\d{3} \(", shared)
     for part in ("“mine” (SVR)", "gradient-boosted trees.", "patients, by stay ", "typical days"):
         assert part in shared
