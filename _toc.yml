@@ -1,6 +1,11 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Your own patients
+    chapters:
+      - file: book/your-data
+        title: Walk-through
+      - file: notebooks/question
   - caption: The studies
     chapters:
       - file: notebooks/arthroplasty
@@ -37,7 +42,6 @@ parts:
       - file: book/reference-plots
   - caption: Manual
     chapters:
-      - file: book/your-data
       - file: book/validating
       - file: book/audit
       - file: book/commands

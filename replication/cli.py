@@ -24,9 +24,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-StudyName = Annotated[
-    str, typer.Argument(metavar="STUDY", help=f"One of {', '.join(study_names())}.")
-]
 StudyOrNone = Annotated[
     str | None,
     typer.Argument(
@@ -166,12 +163,13 @@ def copy(
 
 
 @app.command()
-def sample(study: StudyName, out: OutFile) -> None:
-    """Write a study's synthetic extract, as an example of its layout."""
+def sample(out: OutFile, study: StudyOrNone = None) -> None:
+    """Write made-up patients, or a study's synthetic extract as an example of its layout."""
+    from replication.examples import example_patients
     from replication.runner.files import write_new
     from replication.studies.study import find_study
 
-    extract, _ = find_study(study).simulate(0)
+    extract = find_study(study).simulate(0)[0] if study else example_patients(1500)
     write_new({out: extract})
     typer.echo(f"Wrote {len(extract):,} synthetic rows to {out}")
 

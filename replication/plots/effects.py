@@ -51,7 +51,7 @@ def forest(
     # A label with a hundred levels must not crowd out every other predictor.
     rank = clarity.groupby(ratios["variable"].to_numpy()).rank(ascending=False, method="first")
     shown = ratios.iloc[np.sort(np.lexsort((-clarity, rank > _LEVELS_FIRST))[:top])]
-    names, places = _lines(shown, labels or {})
+    names, places, levels = _lines(shown, labels or {})
     spacing = 0.34 if any("\n" in name for name in names) else 0.21
     ax = ax or panels(height=1 + spacing * len(names))
     ax.hlines(places, shown["low"], shown["high"], color=colour("logistic"))
@@ -62,7 +62,7 @@ def forest(
     ax.set_yticks(range(len(names)), names)
     ax.tick_params(axis="y", length=0)
     for place, text in enumerate(ax.get_yticklabels()):
-        text.set_fontweight("normal" if place in places else "bold")
+        text.set_fontstyle("italic" if place in levels else "normal")
     ax.set(xlabel=f"{_MEASURES[measure]} (95% interval)", ylim=(max(len(names), 1) - 0.4, -0.6))
     figures = ax.secondary_yaxis("right")
     figures.set_yticks(places, [interval(row, 2) for row in shown.itertuples()])
@@ -121,21 +121,25 @@ def effect_curves(
     return axes[: len(shown)]
 
 
-def _lines(shown: pd.DataFrame, labels: Mapping[str, str]) -> tuple[list[str], list[int]]:
-    """The text of each line, and the line of each effect. Several levels share a heading."""
+def _lines(
+    shown: pd.DataFrame, labels: Mapping[str, str]
+) -> tuple[list[str], list[int], list[int]]:
+    """The text of each line, the line of each effect, and the lines of levels under a heading."""
     names: list[str] = []
     places: list[int] = []
+    levels: list[int] = []
     for _, own in shown.groupby((shown["variable"] != shown["variable"].shift()).cumsum()):
         first = own.iloc[0]
         name = labels.get(first["variable"], first["variable"])
         if first["kind"] == "level" and len(own) > 1:
-            names.append(f"{name}, against {first['start']}")
+            names.append(f"{name}, against {first['start']}:")
+            levels += range(len(names), len(names) + len(own))
             texts = list(own["end"])
         else:
             texts = [_contrast(name, row) for _, row in own.iterrows()]
         places += range(len(names), len(names) + len(texts))
         names += texts
-    return [shortened(name, _LINE_WIDTH) for name in names], places
+    return [shortened(name, _LINE_WIDTH) for name in names], places, levels
 
 
 def _contrast(name: str, row: pd.Series) -> str:

@@ -139,8 +139,8 @@ def thresholds(report: Report, rows: pd.DataFrame) -> None:
         value = shown.set_index("metric")["value"]
         return [
             f"Flagging patients at or above a risk of {threshold_name(at)} would find "
-            f"{value[f'sensitivity:{at}']:.0%} of those with the outcome, and "
-            f"{value[f'ppv:{at}']:.0%} of those flagged would have it."
+            f"{_percent(value[f'sensitivity:{at}'])} of those with the outcome, and "
+            f"{_percent(value[f'ppv:{at}'])} of those flagged would have it."
             for measure, _, at in value.index.str.partition(":")
             if measure == "ppv" and f"sensitivity:{at}" in value
         ]
@@ -157,7 +157,7 @@ def intervals(report: Report, rows: pd.DataFrame) -> None:
             return []
         return [
             f"The final model's 90% prediction intervals were {value['interval_days']:.1f} days "
-            f"wide on average, and held {value['coverage_90']:.0%} of the outcomes."
+            f"wide on average, and held {_percent(value['coverage_90'])} of the outcomes."
         ]
 
     _say(report, rows, words)
@@ -298,6 +298,11 @@ def _clearest(ratios: pd.DataFrame, names: dict[str, str]) -> list[str]:
         return ["No predictor had a clear effect."]
     verb = "effects were those" if len(clear) > 1 else "effect was that"
     return [f"The clearest {verb} of {listing(in_sentence(names[name]) for name in clear)}."]
+
+
+def _percent(share: float) -> str:
+    """Rounded as its table rounds it, which matters at 0.585."""
+    return f"{float(number(share, 2)):.0%}"
 
 
 def _limits(row: pd.Series, digits: int, named: bool) -> str:

@@ -274,7 +274,7 @@ class Report(Display):
             return
         self.cite("equation")
         files = (
-            f"Its whole equation, missing values included, is equation{self._file_suffix}.sql, and "
+            f"The model's whole equation, missing values included, is equation{self._file_suffix}.sql, and "
             f"calculator{self._file_suffix}.html works it out offline."
         )
         whole = page.prose(files, "A run puts both beside its report.")

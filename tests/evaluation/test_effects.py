@@ -145,7 +145,7 @@ def test_a_labels_levels_share_a_heading_and_numbers_lose_idle_decimals():
     ratios = pd.DataFrame(rows, columns=["variable", "kind", "start", "end"])
     ax = plots.forest(ratios.assign(metric="odds_ratio:", value=range(2, 7), low=1, high=9))
     names = [text.get_text() for text in ax.get_yticklabels()]
-    assert names[0] == "ward, against A"
+    assert names[0] == "ward, against A:"
     assert {names[int(place)]: value for value, place in ax.lines[0].get_xydata()} == {
         "B": 2,
         "C": 3,

@@ -9,7 +9,7 @@ from replication.runner.parameters import parse_settings
 from replication.runner.rendering import listed_notebooks
 
 
-@pytest.mark.parametrize("study", study_names())
+@pytest.mark.parametrize("study", ["question", *study_names()])
 def test_only_headline_cells_keep_outputs_and_nbval_has_some_to_check(study):
     path = NOTEBOOKS / f"{study}.ipynb"
     code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
