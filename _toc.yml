@@ -36,7 +36,7 @@ parts:
     chapters:
       - file: notebooks/tour
       - file: notebooks/validate
-        title: Validating a model
+        title: An example validation
       - file: book/reference
       - file: book/reference-models
       - file: book/reference-plots
