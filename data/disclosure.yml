@@ -54,7 +54,6 @@ plots:
   - effect_curves
   - importance
   - instability
-  - lasso_path
   - lift
   - over_time
   - by_day

@@ -25,12 +25,20 @@ def central_range(values: np.ndarray) -> np.ndarray:
     return np.quantile(values, [tail, 1 - tail])
 
 
-def smooth_counts(y: np.ndarray, marker: np.ndarray, cuts: np.ndarray) -> Confusion:
+def rounded_rate(predictions: pd.DataFrame) -> float:
+    """The event rate, from counts rounded to 5: a drawing of the exact one would give both back."""
+    once = predictions.drop_duplicates("position") if "position" in predictions else predictions
+    events, others = (max(round(part.sum() / 5), 1) for part in (once["y"], 1 - once["y"]))
+    return events / (events + others)
+
+
+def smooth_counts(predictions: pd.DataFrame, marker: np.ndarray, cuts: np.ndarray) -> Confusion:
     """The shares in the four cells, at each cut on a marker, with no step for any one patient.
 
     Each row counts towards the event by the smooth calibration curve, not by its own outcome, and
     is then spread by a normal kernel that keeps each side's mean and variance.
     """
+    y, rate = predictions["y"].to_numpy(), rounded_rate(predictions)
     marker = marker.clip(*central_range(marker))
     node = np.rint(_NODES * (marker - marker.min()) / (np.ptp(marker) or 1)).astype(int)
     nodes = np.linspace(marker.min(), marker.max(), _NODES + 1)
@@ -38,12 +46,11 @@ def smooth_counts(y: np.ndarray, marker: np.ndarray, cuts: np.ndarray) -> Confus
     chance = smooth_calibration(y, expit(marker), np.arange(len(y)), expit(nodes))[0]
     width = min(1.06 * len(y) ** -0.2, 0.9)
     above = []
-    for mass in (shares * chance, shares * (1 - chance)):
+    for mass, total in [(shares * chance, rate), (shares * (1 - chance), 1 - rate)]:
         mean = np.average(nodes, weights=mass)
         sd = max(np.sqrt(np.average((nodes - mean) ** 2, weights=mass)), 1e-6)
         centres = mean + (nodes - mean) * np.sqrt(1 - width**2)
-        above.append(ndtr((centres - cuts[:, None]) / (width * sd)) @ mass)
-    rate = shares @ chance
+        above.append(ndtr((centres - cuts[:, None]) / (width * sd)) @ mass * total / mass.sum())
     return Confusion(above[0], above[1], rate - above[0], 1 - rate - above[1])
 
 
@@ -53,8 +60,8 @@ def ranking_curve(predictions: pd.DataFrame) -> pd.DataFrame:
     cuts = np.linspace(3.5, -3.5, 141)
     if not np.ptp(ranks):
         found = pd.DataFrame({"sensitivity": ndtr(-cuts), "false_positive_rate": ndtr(-cuts)})
-        return found.assign(precision=float(f"{y.mean():.2g}"))
-    found = smooth_counts(y, ndtri(ranks / (len(y) + 1)), cuts)
+        return found.assign(precision=rounded_rate(predictions))
+    found = smooth_counts(predictions, ndtri(ranks / (len(y) + 1)), cuts)
     precision = found.tp / np.maximum(found.tp + found.fp, 1e-300)
     return pd.DataFrame(
         {
@@ -67,9 +74,9 @@ def ranking_curve(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def counts_by_risk(predictions: pd.DataFrame, risks: np.ndarray) -> Confusion:
     """`smooth_counts` for one model, at each of these risks."""
-    y, risk = predictions["y"].to_numpy(), predictions["prediction"].to_numpy()
     # A forest's risks of 0 would otherwise set the kernel's width.
-    return smooth_counts(y, log_odds(risk.clip(risks[0] / 2, 0.999)), log_odds(risks))
+    risk = predictions["prediction"].to_numpy().clip(risks[0] / 2, 0.999)
+    return smooth_counts(predictions, log_odds(risk), log_odds(risks))
 
 
 def smooth_net_benefit(predictions: pd.DataFrame, thresholds: np.ndarray) -> pd.DataFrame:

@@ -56,7 +56,7 @@ class _Ladder(TableEstimator):
         if is_event and not np.ptp(y):
             raise ValueError("The rows that have weight hold only one class.")
         centre, self.spread_ = (0.0, 1.0) if is_event else (y.mean(), float(y.std()) or 1.0)
-        limits = _LOG_ODDS_LIMITS if is_event else [float(y.min()), widened(y.min(), y.max())[1]]
+        limits = _limits(y, scale)
         terms, long_label, levels = _terms(X)
         level = None if long_label is None else level_positions(X[long_label], levels)
         sample = TrainingRows(
@@ -127,7 +127,7 @@ class PenalisedRegression(RiskModel, _Ladder):
 
 
 class PenalisedDaysRegression(DaysModel, _Ladder):
-    """`PenalisedRegression` for days. Predictions are kept within training's range, rounded up.
+    """`PenalisedRegression` for days. No prediction is far above training's longest stay.
 
     Args:
         rung: As for `PenalisedRegression`.
@@ -164,6 +164,13 @@ class PenalisedDaysRegression(DaysModel, _Ladder):
 
 
 Regression = PenalisedRegression | PenalisedDaysRegression
+
+
+def _limits(y: np.ndarray, scale: Scale) -> list[float]:
+    """Of a prediction. An equation prints them, so they are too coarse to tell anyone's stay."""
+    if scale == "plain":
+        return [float(y.min()), widened(y.min(), y.max())[1]]
+    return _LOG_ODDS_LIMITS if scale == "log odds" else [0.0, float(np.ceil(2 * y.max()) / 2)]
 
 
 def _by_patient(

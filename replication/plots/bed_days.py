@@ -31,7 +31,7 @@ def lift(rows: pd.DataFrame, label: str = "Predicted", ax: Axes | None = None) -
     """
     ax, means = ax or panels(height=3), lift_table(rows)
     # In a vector file, an exact mean would give its group's size.
-    means = means.map(lambda mean: float(f"{mean:.3g}"))
+    means = means.round(1)
     ax.plot(means["observed"], "o-", color=INK, label="Observed")
     ax.plot(means["predicted"], "o--", color=colour(rows["model"].iloc[0]), label=label)
     # Fixed limits would cut off a panel that shares this axis and is drawn later.

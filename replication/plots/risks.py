@@ -185,8 +185,7 @@ def decision_curves(
     """
     if band is not None and band not in (models := _by_model(predictions)):
         raise Refusal(f"There is no model {band!r}. {suggestion(band, models)}")
-    # In a vector file, the exact rate would give the counts of patients and events.
-    ax, rate = ax or panels(), float(f"{predictions['y'].mean():.2g}")
+    ax, rate = ax or panels(), curves.rounded_rate(predictions)
     thresholds = np.linspace(0, min(0.95, 3.5 * rate), 81)[1:]
     for model, part in _by_model(predictions).items():
         curve = curves.smooth_net_benefit(part, thresholds)

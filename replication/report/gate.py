@@ -84,7 +84,7 @@ class Gate(Whole):
             f"Counts are rounded to the nearest {STEP}, and percentages and totals come from the "
             "rounded counts.",
             f"A count is hidden if it rests on under {min_cell} patients or rounds to under that. "
-            "Rarer levels and gaps, and the names of hospitals, are not listed.",
+            "Rarer levels, gaps and exclusions, and the names of hospitals, are not listed.",
         )
 
     def of(self, cohort: Cohort) -> "Gate":
@@ -189,12 +189,12 @@ class Gate(Whole):
         counted = row.get("support", np.nan)
         enough = counted >= self.min_cell or (pd.isna(counted) and not in_part)
         found = np.array([row.get(part, np.nan) for part in _ESTIMATE], float)
-        shown = None
+        shown, cells = None, row.get("cells")
         if measure in KNOWN["counts"]:
             shown = STEP * np.round(found / STEP)
         elif not self.shares_models:
             pass
-        elif isinstance(cells := row.get("cells"), Cells):
+        elif isinstance(cells, Cells):
             shown = cells.estimate_from(self._rounded, like=found)
         elif measure in KNOWN["effects"] + KNOWN["importances"] or (
             enough and plain in KNOWN["scores"]
@@ -202,6 +202,8 @@ class Gate(Whole):
             shown = found
         # More digits of a small group's score could be solved for its size.
         most = 2 if isinstance(row.get("level"), str) else _MOST_DIGITS if plain != measure else 3
+        if plain == "mean_observed" and not isinstance(cells, Cells):
+            most = 1  # A mean of whole days is a ratio of two counts.
         values = np.full(3, np.nan) if shown is None else np.round(shown, min(most, digits))
         return row | dict(zip(_ESTIMATE, values, strict=True)) | {"hidden": shown is None}
 

@@ -17,25 +17,27 @@ from replication.wording import capital
 def flow_table(cohort: Cohort, part: Cohort | None, view: Whole, caption: str) -> page.Html:
     """Every row of the file accounted for. `part` is the share that the published analysis keeps."""
 
+    # A line with a hidden count would say that there are some, and so is left out.
     def excluded(own: Cohort) -> dict[str, int | None]:
         return {
-            f"  {reason}": view.count(rows, own.patients_excluded.get(reason))
+            f"  {reason}": count
             for reason, rows in left_out(own.flow).items()
+            if (count := view.count(rows, own.patients_excluded.get(reason)))
         }
 
     steps = excluded(cohort) | {"Analysed": view.count(len(cohort), cohort.patient.nunique())}
     steps = {f"{cohort.unit} in the file": sum(filter(None, steps.values()))} | steps
-    if part is not None and len(part) < len(cohort):
+    if part is not None:
         steps |= excluded(part)
         steps["Analysed as published"] = view.count(len(part), part.patient.nunique())
     notes = [
         capital(note.text)
         + ("." if note.rows is None else f": {count_text(view.count(note.rows))}.")
         for note in cohort.notes
-        if not note.private
+        if not note.private and (note.rows is None or view.count(note.rows))
     ]
-    if None in steps.values():
-        notes.append("A total leaves out any hidden count.")
+    if view.min_cell > 1:
+        notes.append("An exclusion of too few patients to show is in no line and no total.")
     rows: list[tuple[str, str]] = []
     for step, count in steps.items():
         if step.startswith(" ") and not rows[-1][0].startswith(" "):

@@ -72,7 +72,7 @@ def test_days_are_scikit_learns_at_the_same_penalties(messy, log):
     model = PenalisedDaysRegression("interactions", log).fit(X, days, sample_weight=weight)
     columns = penalised_columns(model, X)
     fitted = Ridge().fit(columns, target, weight / weight.mean()).predict(columns)
-    fitted = fitted.clip(target.min())
+    fitted = fitted.clip(0 if log else target.min())
     assert model.predict(X) == pytest.approx(np.expm1(fitted) if log else fitted, abs=1e-3)
 
 

@@ -6,6 +6,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
 from statsmodels.stats.proportion import proportion_confint
 
 import replication as rp
@@ -54,7 +55,7 @@ def test_every_count_is_rounded_and_totals_add_up(seed, patients, cohort_of, exh
 
     assert "Exoskeleton" in exhibits[1].markup
     assert not {"Exoskeleton", "Missing", "All other levels"} & table.keys()
-    assert flow["Negative stay"][0] == "hidden"
+    assert "Negative stay" not in flow
     assert flow["Rows in the file"] == flow["Analysed"]
     sizes = [int(re.search(r"n = (\d+)", heading)[1]) for heading in table["Variable"][:3]]
     assert int(flow["Analysed"][0]) == sizes[0] == sizes[1] + sizes[2]
@@ -89,7 +90,7 @@ def test_patients_are_counted_and_not_rows(patients, cohort_of, exhibits):
     report.flow()
     report.table_one("Table 1")
     shared = lines("".join(own.shared for own in exhibits))
-    assert shared["Negative stay"][0] == "hidden"
+    assert "Negative stay" not in shared
     assert shared["Frail"][:3] == ["hidden"] * 3
     assert "Exoskeleton" not in shared
 
@@ -230,3 +231,39 @@ def test_only_stamped_outputs_reach_the_shared_page():
     text = nbformat.writes(through_the_gate(nbformat.v4.new_notebook(cells=cells)))
     assert not re.search("Lovelace|3 patients", text)
     assert all(part in text for part in ("My own model", "Somebody", "Everybody", WITHHELD))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_curve_gives_the_exact_event_rate(seed):
+    rng = np.random.default_rng(seed)
+    events, others = 5 * rng.integers(10, 40, 2)
+    more = rng.choice([-2, -1, 1, 2])
+    y = np.repeat([1, 0], [events + more, others - more])
+    risks = pd.DataFrame({"y": y, "prediction": rng.beta(2 + y, 3)})
+    everyone = rp.plots.decision_curves(risks).lines[1]
+    (threshold, benefit), guessing = (
+        everyone.get_xydata()[0],
+        rp.plots.precision_recall(risks).lines,
+    )
+    rounded = events / (events + others)
+    assert benefit * (1 - threshold) + threshold == pytest.approx(rounded)
+    assert guessing[0].get_ydata()[-1] == pytest.approx(rounded, abs=1e-3)
+    pyplot.close("all")
+
+
+def test_a_few_excluded_rows_leave_no_trace(patients, cohort_of, exhibits):
+    for young in (0, 3):
+        frame = patients.assign(age=patients["age"].mask(patients.index < young, 12))
+        report_on(cohort_of(frame, where="age >= 18")).flow()
+    nobody, few = exhibits
+    assert nobody.markup != few.markup
+    assert lines(nobody.shared).keys() == lines(few.shared).keys()
+
+
+def test_an_equation_tells_neither_the_longest_stay_nor_the_shortest():
+    X = pd.DataFrame({"age": np.arange(100.0)})
+    limits = [
+        rp.models.PenalisedDaysRegression().fit(X, np.r_[ends, [5] * 98]).equation_.limits
+        for ends in ([0, 8], [1, 9], [2, 11])
+    ]
+    assert limits[0] == limits[1] == limits[2]
