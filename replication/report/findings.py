@@ -20,7 +20,15 @@ from replication.paths import DATA
 from replication.report import page
 from replication.report.gate import Whole
 from replication.report.record import Report
-from replication.wording import capital, listing, metric_name, model_name, number, threshold_name
+from replication.wording import (
+    capital,
+    column_name,
+    listing,
+    metric_name,
+    model_name,
+    number,
+    threshold_name,
+)
 
 _MEASURES = yaml.safe_load((DATA / "measures.yml").read_text("utf-8"))
 _ENDINGS = {
@@ -241,8 +249,10 @@ def summary_label(report: Report, name: str) -> str:
 
 
 def outcome_in_words(report: Report) -> str:
-    """Its name for the middle of a sentence, without its unit."""
-    return in_sentence(_without_unit(report, str(report.cohort.y.name), report.outcome))
+    """Its label for the middle of a sentence. A column's own name, such as "died", gets quotes."""
+    column = str(report.cohort.y.name)
+    name = _without_unit(report, column, report.outcome)
+    return f"“{name}”" if name == column_name(column) else in_sentence(name)
 
 
 def in_sentence(label: str) -> str:

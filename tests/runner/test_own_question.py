@@ -65,6 +65,8 @@ def test_events_get_every_check_that_the_file_allows(reports, tmp_path):
         assert shared.count(part) == 2
     assert re.search(r"Development \(n = 900\) External \(n = 400\)", whole)
     assert shared.count("calibration in the external cohort, before") == 2
+    assert "patients, by death in hospital" in shared
+    assert "A new hospital's is a prediction interval." in shared
     assert "Disclosure control" in shared
     assert "Disclosure control" not in whole
     assert not re.search("was not tested|We did not", whole)
@@ -82,7 +84,7 @@ def test_a_users_own_model_of_days_reaches_the_table_and_the_methods(reports, tm
     whole, shared = reports(rp.example_patients(), mapping, own, model="xgboost", external=external)
     assert "Calibration in the external cohort" in shared
     assert re.search(r"Mine 0\.\d{3} \(", shared)
-    for part in ("“mine” (SVR)", "gradient-boosted trees.", "patients, by stay ", "typical days"):
+    for part in ("“mine” (SVR)", "gradient-boosted trees.", "patients, by “Stay”", "typical days"):
         assert part in shared
     assert "not tested in a new hospital (the data named no hospitals)" in shared
     assert not re.search(f"random forest|AUROC|{WITHHELD}|In the whole report only:", shared)
