@@ -93,11 +93,22 @@ def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
         if title and not {"remove-input", "hide-input"} & set(tags_of(cell)):
             cell.metadata["tags"] = [*tags_of(cell), "hide-input"]
     if title:
+        cells = _with_fewer_folds(cells)
         cells[0].source = f"# {title}"
     if opening:
         hidden = {"tags": ["remove-input"]}
         cells.insert(1, nbformat.v4.new_code_cell("answer", outputs=opening, metadata=hidden))
     return _notebook(cells)
+
+
+def _with_fewer_folds(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Folded code that shows nothing joins the next fold, so that empty ones do not pile up."""
+    kept: list[NotebookNode] = []
+    for cell in cells:
+        if kept and tags_of(kept[-1]) == tags_of(cell) == ["hide-input"] and not kept[-1].outputs:
+            cell.source = f"{kept.pop().source}\n\n{cell.source}"
+        kept.append(cell)
+    return kept
 
 
 def with_headlines_only(executed: NotebookNode) -> NotebookNode:

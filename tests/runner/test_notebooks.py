@@ -72,3 +72,15 @@ def test_a_report_on_real_data_folds_or_removes_each_cells_code(study):
     for cell in page.cells:
         hiding = [tag for tag in cell.metadata.get("tags", []) if tag.endswith("-input")]
         assert len(hiding) == (cell.cell_type == "code")
+
+
+def test_code_that_shows_nothing_shares_the_next_fold():
+    said = nbformat.v4.new_output("stream", text="2")
+    cells = [
+        nbformat.v4.new_markdown_cell("# Any"),
+        nbformat.v4.new_code_cell("a = 1"),
+        nbformat.v4.new_code_cell("print(a + 1)", outputs=[said]),
+        nbformat.v4.new_code_cell("b = 3"),
+    ]
+    page = as_page(nbformat.v4.new_notebook(cells=cells), "A title")
+    assert [cell.source for cell in page.cells[1:]] == ["a = 1\n\nprint(a + 1)", "b = 3"]
