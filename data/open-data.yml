@@ -152,8 +152,8 @@ duke_infants:
 sir3:
   title: the SIR-3 intensive care stays
   about: >-
-    Intensive care stays, with ventilation day by day from sir.cont.txt.gz. Some end in death, and
-    some had not ended. There are no dates, so there is no census.
+    Intensive care stays, with ventilation day by day. Some end in death, and some had not ended.
+    "Home" here means leaving the unit alive. There are no dates, so there is no census.
   credit: Beyersmann et al. 2006.
   study: nicu
   tables:
