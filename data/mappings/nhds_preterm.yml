@@ -1,8 +1,8 @@
 # The bands are fifth digits of ICD-9-CM codes, where 0 is "not stated".
 missing: [not_stated, not stated]
 derive:
-  gestation_band: nullif(regexp_extract(other_diagnoses, ' 7652([0-9])', 1), '0')
-  weight_band: nullif(regexp_extract(other_diagnoses, ' (?:764[0-9]|765[01])([0-9])', 1), '0')
+  gestation_band: nullif(regexp_extract(other_diagnoses, ' 7652([1-9])', 1), '')
+  weight_band: nullif(regexp_extract(other_diagnoses, ' (?:764[0-9]|765[01])([1-9])', 1), '')
   multiple: regexp_matches(dx01, '^V3[1-7]')
   caesarean: regexp_matches(dx01, '^V3[0-9]01')
 outcome: {column: care_days}
