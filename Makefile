@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: book test test-fast test-slow lint lstm verify headlines stored simulators bench
+.PHONY: book test test-fast test-slow lint lstm open-data verify evidence headlines stored simulators bench
 
 book: $(READY)
 	$(BIN)/replication build --profile $(PROFILE) $(if $(OPEN_DATA),--open-data "$(OPEN_DATA)")
@@ -28,6 +28,9 @@ lint: $(READY)
 lstm: $(READY)
 	$(BIN)/pip install --quiet torch==2.13.0
 
+open-data: $(READY)
+	$(BIN)/pip install --quiet -e '.[open-data]'
+
 bench: $(READY)
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.regression
@@ -42,6 +45,13 @@ verify stored: PROFILE = paper
 
 verify: lstm book
 	$(BIN)/python -m replication.maintain verify _build
+
+# Fetches the open cohorts, unless OPEN_DATA has them, and checks the stored evidence. STORE=1 rewrites it.
+evidence: open-data
+ifndef OPEN_DATA
+	-$(BIN)/replication fetch $(ONLY) --out _open-data
+endif
+	$(BIN)/python -m replication.maintain evidence "$(or $(OPEN_DATA),_open-data)" $(ONLY) $(if $(STORE),--store)
 
 # These three rewrite committed files. ONLY limits the first and the last to some names.
 headlines: $(READY)

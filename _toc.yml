@@ -21,6 +21,9 @@ parts:
   - caption: The evidence
     chapters:
       - file: book/open-data
+      - file: book/cohorts
+      - file: book/plan
+      - file: notebooks/panel
       - file: notebooks/when-it-holds
       - file: book/ledger
       - file: book/methods

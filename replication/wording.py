@@ -36,6 +36,8 @@ _MODELS = {
     "logistic": "logistic regression",
     "logistic_oversampled": "logistic regression, oversampled",
     "logistic_splines": "logistic regression with splines",
+    "logistic_grouped": "logistic regression on grouped numbers",
+    "untuned_xgboost": "untuned XGBoost",
     "naive_bayes": "naive Bayes",
     "svm": "support vector machine",
     "true_risk": "true risk (the ceiling)",

@@ -30,7 +30,7 @@ def tab(browser):
     assert not faults
 
 
-@pytest.mark.parametrize("name", ["index", *NAMES])
+@pytest.mark.parametrize("name", ["index", *NAMES, "cohort-nhds_preterm", "cohort-gusto"])
 def test_a_page_is_whole(name, book, tab):
     tab.goto((book / f"{name}.html").as_uri())
     tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -149,7 +149,17 @@ def test_the_reference_has_every_public_name(name, module, book, tab):
 
 def test_the_front_page_judges_every_claim(book, tab):
     tab.goto((book / "index.html").as_uri())
-    assert tab.locator(".claim [class^=badge-]").count() == len(study_names())
+    assert tab.locator(".claim a [class^=badge-]").count() == 2 * len(study_names())
+
+
+@pytest.mark.parametrize("study", study_names())
+def test_a_chapter_opens_with_the_front_pages_result(study, book, tab):
+    tab.goto((book / "index.html").as_uri())
+    lines = tab.locator(f".test:has(a[href$='claim-{study}']) svg > title").all_text_contents()
+    tab.goto((book / f"{study}.html").as_uri())
+    (opening,) = tab.locator("article .answer:visible").all_text_contents()
+    assert len(lines) == 2
+    assert all(gain in opening for gain in lines)
 
 
 @pytest.mark.parametrize("name", WITH_EXERCISES)

@@ -95,6 +95,8 @@ def pool_sources(
             The SD then includes their sampling error.
     """
     cohorts = pd.DataFrame({"value": np.asarray(values, float), "error": np.asarray(errors, float)})
+    if not equal and (cohorts["error"] <= 0).any():
+        raise Refusal("To be pooled, each estimate needs a standard error above zero.")
     combined = []
     for _, own in cohorts.assign(source=np.asarray(sources)).dropna().groupby("source"):
         weights = np.ones(len(own)) if equal else own["error"].to_numpy() ** -2

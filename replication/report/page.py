@@ -98,6 +98,10 @@ def figure(axes: Any, *caption: str) -> Html:
     )
 
 
+def heading(text: str) -> Html:
+    return Html(f"<h2>{escape(text)}</h2>")
+
+
 def link(target: str, text: str) -> Html:
     return Html(f'<a href="{escape(target)}">{escape(text)}</a>')
 

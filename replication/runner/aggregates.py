@@ -3,15 +3,9 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pandas as pd
-
-from replication.wording import capital
-
-# Only the book needs these, and a run's kernel would wait for their libraries to load.
-if TYPE_CHECKING:
-    from replication.report.claims import Claim, Trial
 
 FILES = ("results.csv", "ledger.csv", "summary.json", "answer.json")
 
@@ -41,28 +35,3 @@ class Aggregates:
     @property
     def answers(self) -> list[dict[str, Any]]:
         return json.loads((self.folder / "answer.json").read_text("utf-8"))
-
-    @property
-    def trials(self) -> list["Trial"]:
-        """The paper's conclusion, put to these patients for each outcome."""
-        from replication.report.claims import Trial
-
-        return [Trial.model_validate(trial) for trial in self.summary["trials"]]
-
-
-def claim_of(study: str, runs: dict[str, Aggregates]) -> "Claim":
-    from replication.report.audit import audit_summary
-    from replication.report.claims import Claim
-    from replication.report.published import published
-    from replication.studies.study import find_study
-
-    own = [run for run in runs.values() if run.summary["study"] == study]
-    return Claim(
-        study,
-        capital(find_study(study).title),
-        published(study)["conclusion"],
-        audit_summary(study),
-        [trial for run in own for trial in run.trials],
-        pd.concat([run.ledger for run in own]),
-        published(study).get("premise", ""),
-    )

@@ -21,7 +21,7 @@ from replication.runner.execution import execute
 from replication.runner.jobs import Job, open_data_jobs
 from replication.runner.notebooks import title_of
 from replication.runner.output import FORMAT, staged
-from replication.runner.pages import as_page, through_the_gate
+from replication.runner.pages import as_page, opened_with, through_the_gate
 from replication.runner.parameters import declared
 
 
@@ -67,7 +67,8 @@ def render_book(
     profile: str,
 ) -> None:
     """From executed notebooks to `report`. An open data set that was not rerun shows as stored."""
-    from replication.runner import overview
+    from replication.runner import cohort_pages, evidence_pages, overview
+    from replication.studies.evidence import Evidence
     from replication.studies.open_data import open_data_sets
 
     runs = fresh | {
@@ -77,8 +78,11 @@ def render_book(
     }
     pages = {name: _page(run, _executed(run)) for name, run in fresh.items()}
     pages |= {Path(name).name: as_page(executed) for name, executed in lessons.items()}
-    fragments = overview.fragments(runs, rendering.listed_studies(), profile)
-    rendering.render_book(stage, pages, fragments)
+    evidence, studies = Evidence(), rendering.listed_studies()
+    for study in studies:
+        pages[study] = opened_with(evidence_pages.opening(evidence, study), pages[study])
+    fragments = overview.fragments(runs, evidence, studies, profile)
+    rendering.render_book(stage, pages, fragments, cohort_pages.pages(evidence, runs))
     _write_aggregates(list(runs.values()), stage / "report")
 
 

@@ -97,7 +97,7 @@ def as_page(executed: NotebookNode, title: str | None = None) -> NotebookNode:
         cells[0].source = f"# {title}"
     if opening:
         hidden = {"tags": ["remove-input"]}
-        cells.insert(1, nbformat.v4.new_code_cell("answer", outputs=opening, metadata=hidden))
+        cells.insert(1, nbformat.v4.new_code_cell(ANSWER, outputs=opening, metadata=hidden))
     return _notebook(cells)
 
 
@@ -109,6 +109,21 @@ def _with_fewer_folds(cells: list[NotebookNode]) -> list[NotebookNode]:
             cell.source = f"{kept.pop().source}\n\n{cell.source}"
         kept.append(cell)
     return kept
+
+
+def opened_with(real: page.Html, chapter: NotebookNode) -> NotebookNode:
+    """The result on real patients goes first, and the synthetic answer is folded beneath it."""
+    title, second, *rest = chapter.cells
+    if not real.markup:
+        return chapter
+    if second.source == ANSWER:
+        markup = "".join(output.get("data", {}).get("text/html", "") for output in second.outputs)
+        real += page.folded("This page's own answer, on synthetic patients", page.Html(markup))
+    else:
+        rest.insert(0, second)
+    hidden = {"tags": ["remove-input"]}
+    first = nbformat.v4.new_code_cell(ANSWER, outputs=[_html(real.markup)], metadata=hidden)
+    return _notebook([title, first, *rest])
 
 
 def with_headlines_only(executed: NotebookNode) -> NotebookNode:

@@ -50,10 +50,20 @@ def listed_studies() -> list[str]:
 
 
 def render_book(
-    stage: Path, pages: dict[str, nbformat.NotebookNode], fragments: dict[str, Html]
+    stage: Path,
+    pages: dict[str, nbformat.NotebookNode],
+    fragments: dict[str, Html],
+    cohorts: dict[str, tuple[str, Html]],
 ) -> None:
-    """The prose pages and the chapters. A chapter outside the contents goes under "Real patients"."""
+    """The prose pages and the chapters.
+
+    The `cohorts`, each a title and its content, go under the list of cohorts, and so does a chapter
+    that is not in the contents.
+    """
     texts = {path.name: path.read_text("utf-8") for path in BOOK.glob("*.md")}
+    for name, (title, content) in cohorts.items():
+        texts[f"{name}.md"] = f"# {title}\n\n```{{raw}} html\n:file: generated/{name}.html\n```\n"
+        fragments = fragments | {name: content}
     texts |= {f"generated/{name}.html": fragment.markup for name, fragment in fragments.items()}
 
     for name in listed_notebooks():
@@ -65,8 +75,8 @@ def render_book(
     for entry in entries:
         entry["file"] = Path(entry["file"]).name
     listed = {entry["file"] for entry in entries}
-    if others := [{"file": name} for name in pages if name not in listed]:
-        next(entry for entry in entries if entry["file"] == "open-data")["sections"] = others
+    if others := [{"file": name} for name in [*cohorts, *pages] if name not in listed]:
+        next(entry for entry in entries if entry["file"] == "cohorts")["sections"] = others
     # Only the book loads this extension, so that a report does not wait for it.
     config = _config()
     config["sphinx"]["config"]["extensions"].append("replication.runner.reference")

@@ -10,10 +10,10 @@ import pandas as pd
 from replication.errors import Refusal
 from replication.evaluation.intervals import Estimate
 from replication.paths import STORED
-from replication.report.claims import claims_markdown
-from replication.runner.aggregates import FILES, Aggregates, claim_of
+from replication.runner.aggregates import FILES, Aggregates
+from replication.runner.evidence_pages import claims_markdown
 from replication.runner.rendering import listed_studies
-from replication.studies.open_data import open_data_sets
+from replication.studies.evidence import Evidence
 
 _HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
 _MEASURED = [*Estimate._fields, "verdict"]
@@ -29,10 +29,7 @@ def store(built: Path) -> None:
 
 def with_headline(readme: str) -> str:
     """The README, with its table made from what is stored."""
-    studies = listed_studies()
-    names = [name for name in [*studies, *open_data_sets()] if (STORED / name).is_dir()]
-    runs = {name: Aggregates.read(STORED / name) for name in names}
-    table = claims_markdown([claim_of(study, runs) for study in studies if study in runs])
+    table = claims_markdown(Evidence(), listed_studies())
     return _HEADLINE.sub(lambda _: table, readme)
 
 

@@ -5,9 +5,7 @@ import pandas as pd
 import pytest
 
 from replication.errors import Refusal
-from replication.evaluation.intervals import Estimate
 from replication.paths import ROOT
-from replication.report.claims import Claim, Trial
 from replication.runner import stored
 
 ROW = {"claim": "AUROC", "value": "0.70", "low": "0.65", "high": "0.75", "verdict": "agrees"}
@@ -64,26 +62,6 @@ def test_the_readme_has_the_stored_headline():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert "Verdict" in readme
     assert stored.with_headline(readme.replace("| Verdict |", "| Stale |")) == readme
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "gain", "expected"),
-    [
-        ([], 0, "Untested"),
-        (["holds"], 0.02, "Holds"),
-        (["holds"], 0.008, "Holds, barely"),
-        (["holds", "cannot tell"], 0.02, "Holds in 1, cannot tell in 1"),
-        (["fails", "fails"], -0.02, "Fails"),
-        (["fails"], -0.008, "Fails, barely"),
-        (["holds"], -0.008, "Holds"),
-        (["holds", "fails"], 0.02, "Mixed"),
-        (["cannot tell"], 0, "Cannot tell"),
-    ],
-)
-def test_a_claims_verdict_sums_up_its_trials(verdicts, gain, expected):
-    found = {"metric": "auroc", "gain": Estimate(gain, gain - 0.005, gain + 0.005)}
-    trials = [Trial(title="", margin=0.01, verdict=verdict, **found) for verdict in verdicts]
-    assert Claim("", "", "", "", trials, pd.DataFrame()).verdict == expected
 
 
 def test_what_was_not_rerun_or_never_stored_is_named(built):
