@@ -14,7 +14,7 @@
     floor and not the mean: our simulator, which builds the guess in, has {simulated_mean:.2f}.
   bearing: leaves it standing
   why: >-
-    One figure or the other is a slip, and we cannot tell which. Such records could give trees a
+    One figure is a slip, or the mean counts something else. Such records could give trees a
     lead, as an exercise shows, but nothing shows that the paper had them.
 
 - title: AdaBoost, probably without interactions, does as well

@@ -56,7 +56,7 @@ def _check_brier(name: str, model: Model, brier: Figure) -> Check:
     auroc = min(model.auroc.range(cut=True)[1], 1) if model.auroc else 1
     rate = (fewest + most) / 2 / n
     ours = Estimate(rate * (1 - rate), rarer * (1 - rarer) * (1 - auroc), 1)
-    claim = f"{name}: Brier score, against that of giving everyone the event rate"
+    claim = f"{name}: Brier score, against no model's and the range that is possible"
     row = compared(claim, model.source, brier, ours, claim)
     commonest = min(max(0.5, fewest / n), most / n)
     if row.verdict == "differs":

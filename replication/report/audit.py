@@ -52,6 +52,7 @@ def audit(study: str, computed: dict[str, Any]) -> page.Html:
         _what_is_weighed(paper),
         f"We have {audit_summary(study)}.",
         found and f"Its arithmetic, which the ledger checks, shows {found}.",
+        found and "Tables are numbered here as in the paper.",
     )
     return opening + page.Html(f'<ol class="audit">{items}</ol>')
 
