@@ -60,6 +60,6 @@ def audit(study: str, computed: dict[str, Any]) -> page.Html:
 def _what_is_weighed(paper: dict[str, Any]) -> str:
     """With a `premise`, the `conclusion` that the book tests is not the paper's own."""
     if "premise" in paper and "own_conclusion" not in paper:
-        return f"Each finding is weighed against “{paper['conclusion']}”. {paper['premise']}"
+        return f"Each finding is weighed against a claim of our own: “{paper['conclusion']}”."
     own = paper.get("own_conclusion", paper["conclusion"])
     return f"Each finding is weighed against the paper's conclusion, in our words: “{own}”."
