@@ -138,8 +138,8 @@ def _escaped(mark: re.Match[str]) -> str:
 
 def _write_aggregates(runs: list[Aggregates], report: Path) -> None:
     write_csv(pd.concat([run.results for run in runs]), report / "results.csv")
-    if len(ledger := pd.concat([run.ledger for run in runs])):
-        write_csv(ledger, report / "ledger.csv")
+    if any(len(run.ledger) or run.summary["study"] in study_names() for run in runs):
+        write_csv(pd.concat([run.ledger for run in runs]), report / "ledger.csv")
     answers = [
         answer | {key: run.summary[key] for key in ("study", "cohort")}
         for run in runs
