@@ -3,7 +3,7 @@
     NIS does not say whether a diagnosis was present on admission. That touches {doubtful} of the
     {top} top predictors. Patients with pneumonia stay {groups[pneumonia][Yes][1]} days and the
     others {groups[pneumonia][No][1]}, and a long stay gives more time to catch it. The paper defines
-    them as preoperative, and its main text does not say how it told in NIS. We lack its supplement.
+    them as preoperative, and its main text does not say how it dated them in NIS. We lack its supplement.
   bearing: weakens it
   why: Part of the internal score may rest on what nobody knows before surgery.
 
@@ -41,7 +41,7 @@
     {sick_stay}. Early deaths could do that. Another guess is that the {unknown} who lack five flags were
     counted as having them: the other {others} would then stay {others_stay:.1f} days.
   bearing: leaves it standing
-  why: At most it touches one admission in a hundred.
+  why: It touches under two admissions in a hundred.
 
 - title: The codes leave out brain metastases
   text: >-

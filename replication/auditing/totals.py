@@ -42,7 +42,7 @@ def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
             values = [(mean.number, *mean.range(cut=True)) for _, mean in means if mean]
             ours = Estimate(*np.average(values, axis=0, weights=[count for count, _ in means]))
             yield compared(
-                f"The mean, from the levels of {name}", source, table.mean, ours, problem
+                f"Overall mean, from the levels of {name}", source, table.mean, ours, problem
             )
 
 

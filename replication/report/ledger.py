@@ -152,10 +152,7 @@ def tally(ledger: pd.DataFrame) -> str:
     verdicts = ledger.loc[ledger["basis"] == "synthetic", "verdict"].value_counts()
     if len(verdicts):
         counts = listing(f"“{verdict}” in {count}" for verdict, count in verdicts.items())
-        sentences.append(
-            f"Of the {verdicts.sum()} rows that test our simulator, and not the paper, the verdict "
-            f"is {counts}."
-        )
+        sentences.append(f"Where a row tests our simulator, the verdict is {counts}.")
     if tuned := (ledger["basis"] == "tuned").sum():
         sentences.append(f"Inputs to the simulator, which get no verdict: {tuned}.")
     return " ".join(sentences)
