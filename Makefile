@@ -32,7 +32,8 @@ open-data: $(READY)
 	$(BIN)/pip install --quiet -e '.[open-data]'
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.forest
+	$(BIN)/pip install --quiet scikit-survival==0.28.0
+	$(BIN)/python -m benchmarks.forest $(OPEN_DATA)
 	$(BIN)/python -m benchmarks.regression
 	$(BIN)/python -m benchmarks.screening
 ifdef OPEN_DATA

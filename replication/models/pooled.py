@@ -173,7 +173,8 @@ def pooled_forest(leaves: Sequence[int] = (10, 40), trees: int = 60) -> PooledFo
         [2.0, 30.0]
     """
     return PooledForest(
-        SurvivalForest(trees, max_features=0.3, n_cuts=10, max_samples=0.5), tuple(leaves)
+        SurvivalForest(trees, max_features=0.3, n_cuts=10, max_samples=0.5, criterion="poisson"),
+        tuple(leaves),
     )
 
 

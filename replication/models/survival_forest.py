@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -24,8 +24,8 @@ _NO_SKIPS = np.zeros((0, 0), bool)
 class SurvivalForest(RegressorMixin, BaseEstimator):
     """A random survival forest: the days until a stay ends, learned from stays of which some have not.
 
-    The method is that of Ishwaran et al. (2008). Splits maximise the log-rank statistic for any
-    ending, in its Poisson form. A variable is cut at up to 254 quantiles, and missing values go to
+    The method is that of Ishwaran et al. (2008). Splits maximise a log-rank statistic for any
+    ending. A variable is cut at up to 254 quantiles, and missing values go to
     whichever side scores better. The forest's curve is the mean of its leaves' Kaplan-Meier curves;
     where a leaf ends in a censored stay, the other leaves continue it. Past 512 distinct times,
     neighbouring times are merged.
@@ -40,9 +40,13 @@ class SurvivalForest(RegressorMixin, BaseEstimator):
         n_jobs: Threads. The forest does not depend on them.
         random_state: Seeds the rows, variables and cuts that each tree draws.
         max_depth: The most splits above a leaf. None sets no limit.
-        n_cuts: Cuts tried for each candidate. A few random ones predict better than all.
+        n_cuts: The most cuts tried for each candidate, evenly spaced from a random start.
         max_samples: The share of rows that each tree draws, with replacement. None takes every
             row once.
+        criterion: What divides a split's (O − E)². "poisson" is the product of the two sides'
+            expected events. "balanced" is its geometric mean with the product of their sizes,
+            which sets long stays apart sooner, and so predicts skewed days better. Nodes of under
+            100 rows use the first in any case.
 
     Attributes:
         times_: The times at which the curves can step.
@@ -61,12 +65,13 @@ class SurvivalForest(RegressorMixin, BaseEstimator):
         self,
         n_estimators: int = 100,
         max_features: int | float | str | None = "sqrt",
-        min_samples_leaf: int = 3,
+        min_samples_leaf: int = 7,
         n_jobs: int | None = None,
         random_state: int | None = None,
         max_depth: int | None = None,
-        n_cuts: int = 10,
+        n_cuts: int = 32,
         max_samples: float | None = 1.0,
+        criterion: Literal["balanced", "poisson"] = "balanced",
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
@@ -76,6 +81,7 @@ class SurvivalForest(RegressorMixin, BaseEstimator):
         self.max_depth = max_depth
         self.n_cuts = n_cuts
         self.max_samples = max_samples
+        self.criterion = criterion
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -93,6 +99,8 @@ class SurvivalForest(RegressorMixin, BaseEstimator):
         cause = as_endings(event, days)
         if min(self.n_estimators, self.min_samples_leaf, self.n_cuts) < 1:
             raise ValueError("n_estimators, min_samples_leaf and n_cuts must be at least 1.")
+        if self.criterion not in ("balanced", "poisson"):
+            raise ValueError(f'criterion must be "balanced" or "poisson", not {self.criterion!r}.')
         self.times_, time = _time_grid(days)
         self.cuts_ = [_cuts(column) for column in values.T]
         self.order_ = np.argsort(time, kind="stable")
@@ -106,6 +114,7 @@ class SurvivalForest(RegressorMixin, BaseEstimator):
             self.n_cuts,
             self.min_samples_leaf,
             self.max_depth or len(days),
+            self.criterion == "balanced",
         )
 
         def one_tree(seed: int) -> tuple[np.ndarray, ...]:

@@ -20,6 +20,8 @@ _ONE = 1 << 24
 # A tally is two counts in one integer, so that one addition updates both: events in the upper 32
 # bits, and rows in the lower 32, which _LOW picks out.
 _LOW = (1 << 32) - 1
+# In a smaller node, the balanced statistic gathers censored stays into leaves, which run long.
+_FEWEST_TO_BALANCE = 100
 
 
 class Trees(NamedTuple):
@@ -42,7 +44,7 @@ class Trees(NamedTuple):
 @compiled(nogil=True)
 def grow(
     bins: np.ndarray, time: np.ndarray, ended: np.ndarray, weight: np.ndarray,
-    n_candidates: int, n_cuts: int, min_leaf: int, max_depth: int, seed: int,
+    n_candidates: int, n_cuts: int, min_leaf: int, max_depth: int, balanced: bool, seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
     """One tree's nodes, rows and mass. `bins` is variables × rows; `weight` is each row's draws."""
     np.random.seed(seed)  # noqa: NPY002 (numba's own generator, one to a thread)
@@ -66,7 +68,9 @@ def grow(
                 pick = drawn + int(np.random.random() * (len(variables) - drawn))  # noqa: NPY002
                 variables[drawn], variables[pick] = variables[pick], variables[drawn]
                 distinct = _fill(bins[variables[drawn]], own, sums, histogram, occupied)
-                found = _best_cut(histogram, occupied, distinct, n_cuts, expected, tally, min_leaf)
+                found = _best_cut(
+                    histogram, occupied, distinct, n_cuts, expected, tally, min_leaf, balanced
+                )
                 if found[0] > best:
                     best, cut, missing_left = found
                     variable = variables[drawn]
@@ -139,7 +143,7 @@ def _fill(
 @njit(inline="always")
 def _best_cut(
     histogram: np.ndarray, occupied: np.ndarray, distinct: int, n_cuts: int,
-    expected: int, tally: int, min_leaf: int,
+    expected: int, tally: int, min_leaf: int, balanced: bool,
 ) -> tuple[float, int, bool]:  # fmt: skip
     """The best of up to `n_cuts` cuts, evenly spaced from a random start. Empties the histogram."""
     missing_expected, missing_tally = histogram[MISSING, 0], histogram[MISSING, 1]
@@ -160,14 +164,14 @@ def _best_cut(
             if passed == distinct or (passed <= due and left_tally + missing_tally != tally):
                 continue
             due += stride
-            score = _log_rank(left_expected, left_tally, expected, tally, min_leaf)
+            score = _log_rank(left_expected, left_tally, expected, tally, min_leaf, balanced)
             if score > best:
                 # If no training row here lacks the value, a new row that does joins the larger side.
                 follows = missing_tally == 0 and 2 * (left_tally & _LOW) > (tally & _LOW)
                 best, cut, missing_left = score, b, follows
             if missing_tally:
                 joined = left_expected + missing_expected, left_tally + missing_tally
-                score = _log_rank(joined[0], joined[1], expected, tally, min_leaf)
+                score = _log_rank(joined[0], joined[1], expected, tally, min_leaf, balanced)
                 if score > best:
                     best, cut, missing_left = score, b, True
     return best, cut, missing_left
@@ -175,13 +179,19 @@ def _best_cut(
 
 @njit(inline="always", error_model="numpy")
 def _log_rank(
-    left_expected: int, left_tally: int, expected: int, tally: int, min_leaf: int
+    left_expected: int, left_tally: int, expected: int, tally: int, min_leaf: int, balanced: bool
 ) -> float:
-    """The log-rank statistic in its Poisson form, (O - E)² / (E_left × E_right), up to a constant."""
+    """The log-rank statistic in its Poisson form, (O - E)² / (E_left × E_right), up to a constant.
+
+    Long stays pile up expected events, so that form overstates their variance, and seldom splits
+    them off. If `balanced`, it divides by the geometric mean of that product and the sides' sizes'.
+    """
     size = left_tally & _LOW
     spread = float(left_expected) * float(expected - left_expected)
     if size < min_leaf or (tally & _LOW) - size < min_leaf or spread == 0:
         return 0.0
+    if balanced and (tally & _LOW) >= _FEWEST_TO_BALANCE:
+        spread = np.sqrt(spread * float(size) * float((tally & _LOW) - size))
     excess = float((left_tally >> 32) * _ONE - left_expected)
     return excess * excess / spread
 

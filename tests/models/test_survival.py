@@ -47,6 +47,22 @@ def test_the_forest_predicts_like_random_forest_src(table, key, frozen):
     assert r2_score(days, ours) > r2_score(days, theirs) - 0.02
 
 
+@pytest.mark.parametrize("criterion", ["balanced", "poisson"])
+def test_a_stump_takes_the_cut_with_the_highest_statistic(criterion):
+    rng = np.random.default_rng(0)
+    x = rng.permutation(200)
+    days = np.ceil(rng.exponential(np.exp(x / 50)))
+    # Each row's expected events are Nelson and Aalen's cumulative hazard on its last day.
+    expected = (days[:, None] >= days) @ (1 / (days[:, None] <= days).sum(axis=1))
+    size, left = np.arange(1, 200), expected[x.argsort()].cumsum()[:-1]
+    spread = left * (200 - left)
+    if criterion == "balanced":
+        spread = np.sqrt(spread * size * (200 - size))
+    stump = SurvivalForest(1, None, 1, max_depth=1, n_cuts=255, max_samples=None)
+    predicted = stump.set_params(criterion=criterion).fit(x[:, None], days).predict(x[:, None])
+    assert (predicted == predicted.min()).sum() == size[np.argmax((size - left) ** 2 / spread)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("censored", [False, True])
 def test_the_forest_recovers_a_known_truth_that_missingness_takes_part_in(censored):
@@ -69,7 +85,9 @@ def test_the_forest_recovers_a_known_truth_that_missingness_takes_part_in(censor
 def test_small_leaves_are_not_biased_by_censoring():
     rng = np.random.default_rng(0)
     X, days, follow_up = rng.random((4000, 5)), rng.geometric(0.1, 4000), rng.integers(1, 40, 4000)
-    forest = SurvivalForest(random_state=0).fit(X, np.minimum(days, follow_up), days <= follow_up)
+    forest = SurvivalForest(min_samples_leaf=3, random_state=0).fit(
+        X, np.minimum(days, follow_up), days <= follow_up
+    )
     assert forest.predict(rng.random((2000, 5)), 35).mean() == pytest.approx(
         np.minimum(days, 35).mean(), rel=0.04
     )
