@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from replication.errors import Refusal
+from replication.garbage import collect_seldom
 from replication.paths import study_names
 
 app = typer.Typer(
@@ -296,6 +297,7 @@ def fetch(
 
 
 def main() -> None:
+    collect_seldom()
     run_app(app)
 
 

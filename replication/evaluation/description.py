@@ -56,18 +56,18 @@ def describe(
     groups = {"": np.ones(len(cohort), bool)}
     if by is not None:
         groups |= {str(g): (by == g).to_numpy() for g in by.astype("category").cat.categories}
-    table = pd.DataFrame({"y": cohort.y.to_numpy(), "patient": cohort.patient.to_numpy()})
+    y, patient = cohort.y.to_numpy(float), pd.factorize(cohort.patient)[0]
     rows = []
     for name, column in columns.items():
         if cohort.site is not None and name == cohort.site.name:
             site = {"variable": name, "kind": "site", "level": "", "group": "", "of": len(cohort)}
-            rows.append(site | {"count": column.nunique(), "patients": table["patient"].nunique()})
+            rows.append(site | {"count": column.nunique(), "patients": cohort.patient.nunique()})
             continue
         kind = "label" if is_label(column) else "yes/no" if is_flag(column) else "number"
         shape = {}
         if kind == "number":
             levels = pd.Categorical.from_codes(column.isna().astype(int), ["", MISSING])
-            shape = {"whole": bool((column.dropna() % 1 == 0).all())}
+            shape = {"whole": column.equals(column.round())}
             shape |= {"skewed": bool(abs(column.skew()) > 1)}
         elif kind == "yes/no":
             levels = _yes_or_no(column).cat.add_categories(MISSING).fillna(MISSING).array
@@ -76,14 +76,15 @@ def describe(
         if MISSING in levels.categories and column.notna().all():
             levels = levels.remove_categories(MISSING)
         for group, own in groups.items():
-            by_level = table[own].groupby(levels[own], observed=False)
-            found = by_level["y"].agg(count="size", outcome_mean="mean", outcome_sd="std")
-            found["patients"] = by_level["patient"].nunique()
-            for level, row in found.to_dict("index").items():
+            for code, level in enumerate(levels.categories):
+                at = np.flatnonzero(own & (levels.codes == code))
+                outcome = pd.Series(y[at])
+                row: dict[str, object] = {"count": len(at), "patients": _distinct(patient[at])}
+                row |= {"outcome_mean": outcome.mean(), "outcome_sd": outcome.std()}
                 row |= {"variable": name, "kind": kind, "level": level, "group": group}
-                row |= {"of": own.sum(), "share": row["count"] / max(own.sum(), 1)}
+                row |= {"of": own.sum(), "share": len(at) / max(own.sum(), 1)}
                 if level == "":
-                    row |= shape | _of_numbers(column.to_numpy()[own], table["patient"][own])
+                    row |= shape | _of_numbers(column.to_numpy()[at], patient[at])
                 rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"count": int})
 
@@ -145,9 +146,14 @@ def pooled_levels(column: pd.Series, patient: pd.Series | None, min_count: int =
     common = counts[counts >= min_count]
     named = common.index[common.rank(ascending=False, method="first") <= MOST_LEVELS]
     names = {level: f"“{level}”" if level in (OTHER, MISSING) else level for level in named}
-    levels = column.astype("str").map(names).fillna(OTHER).mask(column.isna().to_numpy(), MISSING)
-    order = pd.CategoricalDtype([*names.values(), OTHER, MISSING])
-    return levels.astype(order).cat.remove_unused_categories()
+    place, distinct = pd.factorize(column)
+    order = pd.Index([*names.values(), OTHER, MISSING])
+    # A missing value has the place -1.
+    codes = order.get_indexer(
+        [*(names.get(level, OTHER) for level in distinct.astype("str")), MISSING]
+    )
+    levels = pd.Categorical.from_codes(codes[place], order).remove_unused_categories()
+    return pd.Series(levels, column.index, name=column.name)
 
 
 def separating_variables(cohort: Cohort) -> list[str]:
@@ -162,13 +168,18 @@ def separating_variables(cohort: Cohort) -> list[str]:
 
 
 def _yes_or_no(column: pd.Series) -> pd.Series:
-    return column.map({1: "Yes", 0: "No"}).astype(pd.CategoricalDtype(["Yes", "No"]))
+    codes = np.nan_to_num(1 - column.to_numpy(float, na_value=np.nan), nan=-1).astype(int)
+    return pd.Series(pd.Categorical.from_codes(codes, ["Yes", "No"]), column.index)
 
 
-def _of_numbers(numbers: np.ndarray, patient: pd.Series) -> dict[str, object]:
-    values = pd.Series(numbers, patient.index).dropna()
+def _distinct(patient: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(patient)))
+
+
+def _of_numbers(numbers: np.ndarray, patient: np.ndarray) -> dict[str, object]:
+    values = pd.Series(numbers)
     q1, median, q3 = values.quantile([0.25, 0.5, 0.75])
     # The mean of a nearly constant column rests on its few other values.
-    unusual = values.index[~values.isin(values.mode()[:1])]
+    unusual = ~values.isin(values.mode()[:1]).to_numpy()
     found = {"mean": values.mean(), "sd": values.std(), "q1": q1, "median": median, "q3": q3}
-    return found | {"support": patient[unusual].nunique()}
+    return found | {"support": _distinct(patient[unusual])}

@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from replication.evaluation.calibration import clustered_fit
+from replication.evaluation.influence import influence
 from replication.evaluation.intervals import Estimate, score_rows
-from replication.evaluation.metrics import METRICS, support
+from replication.evaluation.metrics import support
 from replication.evaluation.pooling import Pooled, pool, pool_intercepts
 from replication.evaluation.scoring import complete_predictions
 from replication.evaluation.subgroups import site_of
@@ -88,7 +89,7 @@ def _pooled_auroc(parts: list[pd.DataFrame], others: np.ndarray, events: np.ndar
     if not parts:
         return pool([], [])
     pairs = others * events
-    areas = np.array([METRICS["auroc"](part["y"], part["prediction"]) for part in parts])
+    areas = np.array([influence("auroc", part).value for part in parts])
     # Half a pair off either end keeps the log odds finite.
     areas = areas.clip(0.5 / pairs, 1 - 0.5 / pairs)
     mean = np.average(areas, weights=pairs / (others + events))

@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 
 from replication.evaluation.intervals import Estimate
+from replication.extracts.values import is_flag
 from replication.models.logistic import log_odds
+
+# For an event, these lie between 0 and 1.
+_SHARES = ("auroc", "brier", "mean_observed", "mean_predicted")
 
 
 class Influence(NamedTuple):
@@ -45,12 +48,17 @@ def _root(square: Influence) -> Influence:
 
 
 def _auroc(y: np.ndarray, risk: np.ndarray) -> Influence:
-    event, rank, rows = y == 1, rankdata(risk), np.zeros(len(y))
+    event, rows = y == 1, np.zeros(len(y))
     if event.all() or not event.any():
         return Influence(np.nan, rows)
-    # A row's rank among all, less that among its own kind, counts the other kind below it.
-    beats = _mean((rank[event] - rankdata(risk[event])) / (~event).sum())
-    beaten = _mean(1 - (rank[~event] - rankdata(risk[~event])) / event.sum())
+    distinct, place = np.unique(risk, return_inverse=True)
+
+    def share_below(kind: np.ndarray) -> np.ndarray:
+        """For each row of the other kind. Ties count half."""
+        counts = np.bincount(place[kind], minlength=len(distinct))
+        return (counts.cumsum() - counts / 2)[place[~kind]] / kind.sum()
+
+    beats, beaten = _mean(share_below(~event)), _mean(1 - share_below(event))
     rows[event], rows[~event] = beats.rows, beaten.rows
     return Influence(beats.value, rows)
 
@@ -94,9 +102,11 @@ def estimate(metric: str, rows: pd.DataFrame) -> Estimate:
     value, error = found.value, found.error(rows["patient"].to_numpy())
     if not error > 0:
         return Estimate(float(value))
-    if metric in ("mean_log_error", "r2"):
+    if metric == "mean_log_error":
         return Estimate.wald(value, error)
-    if metric == "auroc":
+    if metric == "r2":
+        limits = 1 - np.exp(Estimate.wald(np.log(1 - value), error / (1 - value))[:0:-1])
+    elif metric in _SHARES and is_flag(rows["y"]):
         limits = expit(Estimate.wald(logit(value), error / (value * (1 - value)))[1:])
     else:
         limits = np.exp(Estimate.wald(np.log(value), error / value)[1:])

@@ -182,7 +182,7 @@ class Cohort:
 
     def at(self, positions: np.ndarray) -> Self:
         """One side of a split."""
-        return self.rows(self.position.isin(positions).to_numpy())
+        return self.rows(np.flatnonzero(np.isin(self.position, positions)))
 
     def rows(self, chosen: pd.Series | np.ndarray | Sequence[int]) -> Self:
         """The rows that a mask or a list of positions picks. A mask's own index plays no part."""

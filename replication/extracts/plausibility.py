@@ -134,10 +134,10 @@ def impossible(column: pd.Series, patient: np.ndarray | None = None) -> np.ndarr
     if is_date:
         column = day_numbers(column)
     values = column.to_numpy(float, na_value=np.nan)
-    rows = pd.DataFrame({"value": values, "patient": np.arange(len(values))})
-    if patient is not None:
-        rows = rows.assign(patient=patient).drop_duplicates()
-    known = rows["value"].to_numpy()[np.isfinite(rows["value"])]
+    counted = np.isfinite(values)
+    if patient is not None and not pd.Index(patient).is_unique:
+        counted &= ~pd.DataFrame({"value": values, "patient": patient}).duplicated().to_numpy()
+    known = values[counted]
     if len(known) < _TAIL_ROWS:
         return np.isinf(values)
     low, high = _ordinary_range(known)

@@ -57,7 +57,8 @@ class CurveTerm:
         raw = _raw_columns(values, low, high, fill, knots)
         centre = raw.mean(axis=0)
         marks_missing = bool(0 < centre[-1] < 1)
-        mixing = _mixing(np.cov(raw.T, bias=True), len(distinct) > 1, marks_missing)
+        raw -= centre
+        mixing = _mixing(raw.T @ raw / len(raw), len(distinct) > 1, marks_missing)
         if np.isin(distinct, [0, 1]).all():
             mixing[0, 0] = len(distinct) - 1
         return cls(
@@ -99,7 +100,9 @@ def _raw_columns(
 ) -> np.ndarray:
     missing = np.isnan(values)
     spline = spline_basis(np.where(missing, fill, values).clip(low, high), knots)
-    return np.vstack([spline.T, missing]).T
+    raw = np.empty((len(values), spline.shape[1] + 1), order="F")
+    raw[:, :-1], raw[:, -1] = spline, missing
+    return raw
 
 
 def _mixing(covariance: np.ndarray, varies: bool, marks_missing: bool) -> np.ndarray:
@@ -161,7 +164,7 @@ def encode_terms(terms: list[EquationTerm], X: pd.DataFrame, dtype: type = float
     """The factors × rows: ones, then each term's columns."""
     factors: np.ndarray = np.ones((1 + sum(term.width for term in terms), len(X)), dtype)
     for term, own in zip(terms, factors_of(terms), strict=True):
-        factors[own] = term.encode(X[term.name])
+        factors[own[0] : own[-1] + 1] = term.encode(X[term.name])
     return factors
 
 

@@ -28,6 +28,8 @@ def fit_logistic(
     X: np.ndarray, y: np.ndarray, offset: np.ndarray | float = 0.0, start: np.ndarray | None = None
 ) -> LogisticFit:
     """Maximum likelihood by Newton's method. `X` must include the intercept's column of ones."""
+    # With few columns, weighting them is several times quicker if each is in one piece.
+    X = np.asfortranarray(X)
     coef = np.zeros(X.shape[1]) if start is None else start
     ridge = RIDGE * np.maximum(np.einsum("ij,ij->j", X, X) / len(X), 1)
     linear = X @ coef + offset

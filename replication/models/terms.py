@@ -34,12 +34,22 @@ def spline_basis(values: np.ndarray, knots: list[float]) -> np.ndarray:
     """The values, then one column for each knot but the last two. Linear beyond the outer knots."""
     if not knots:
         return values[:, None]
-    t = np.array(knots)
-    excess = np.maximum(values[:, None] - t, 0)
-    cubes = excess * excess * excess
-    tail = cubes[:, [-2]] * (t[-1] - t[:-2]) - cubes[:, [-1]] * (t[-2] - t[:-2])
-    bends = (cubes[:, :-2] - tail / (t[-1] - t[-2])) / (t[-1] - t[0]) ** 2
-    return np.column_stack([values, bends])
+
+    def cube(knot: float) -> np.ndarray:
+        excess = np.maximum(values - knot, 0)
+        return excess * excess * excess
+
+    # Column by column, which stays in the processor's cache.
+    *inner, before_last, last = knots
+    basis, ends = (
+        np.empty((len(values), len(knots) - 1), order="F"),
+        (cube(before_last), cube(last)),
+    )
+    basis[:, 0] = values
+    for place, knot in enumerate(inner, start=1):
+        tail = ends[0] * (last - knot) - ends[1] * (before_last - knot)
+        basis[:, place] = (cube(knot) - tail / (last - before_last)) / (last - knots[0]) ** 2
+    return basis
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from replication.errors import Refusal
+from replication.garbage import SELDOM
 from replication.runner.notebooks import Notebook, read_notebook
 from replication.runner.pages import for_real_data
 
@@ -62,7 +63,10 @@ def execute(
             language="python",
             kernel_manager_class=OwnKernel,
             cwd=str(home),
-            extra_arguments=["--HistoryManager.enabled=False"],
+            extra_arguments=[
+                "--HistoryManager.enabled=False",
+                f"--IPKernelApp.exec_lines={SELDOM}",
+            ],
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == "KeyboardInterrupt":

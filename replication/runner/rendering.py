@@ -16,6 +16,7 @@ import nbformat
 import yaml
 
 from replication.errors import Refusal
+from replication.garbage import SELDOM
 from replication.paths import BOOK, ROOT, study_names
 from replication.report.page import FOR_PRINT, Html
 from replication.runner import downloads
@@ -23,7 +24,8 @@ from replication.runner.searching import add_excerpts
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Loading takes over half of a report's build, so a builder loads first and is then told its folder.
-_BUILDER = """
+_BUILDER = f"""
+{SELDOM}
 import os
 if hasattr(os, "nice"):
     os.nice(5)
