@@ -11,7 +11,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from replication.errors import Refusal
+from replication.errors import Refusal, suggestion
 from replication.extracts.columns import ColumnFormat
 from replication.extracts.values import name_key, normalised
 
@@ -95,6 +95,42 @@ class Expression:
 def is_equation_file(sql: str) -> bool:
     """Whether it is a run's equation.sql, which reads each cell as text by rules of its own."""
     return "nfc_normalize(" in sql
+
+
+def applied_to(sql: str, columns: dict[str, str]) -> str:
+    """The expression, reading each value of `columns` wherever it names that key."""
+    own = {name_key(name): name for name in parse_expression(sql, "derive").columns}
+    for name in columns:
+        if name_key(name) not in own:
+            cause = f"the equation reads no column {name!r}. {suggestion(name, own.values())}"
+            raise _refusal("derive", cause)
+    if not columns:
+        return sql
+    # All are read before any is named, so that two columns can change places.
+    body = "(\n{}\n)".format(sql.rstrip().removesuffix(";"))
+    for name in columns:
+        body = let(identifier(own[name_key(name)]), f'"the columns"[{literal(name)}]', body)
+    fields = ", ".join(f"{identifier(name)}: {identifier(here)}" for name, here in columns.items())
+    return let('"the columns"', f"{{{fields}}}", body)
+
+
+def literal(value: str | float | None) -> str:
+    """A number has an exponent, or DuckDB would take it for a decimal of limited size."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    digits = repr(float(value)).removesuffix(".0")
+    return digits if "e" in digits else f"{digits}e0"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def let(name: str, value: str, body: str) -> str:
+    """`body`, in which `name` stands for `value`. Unlike a subquery, it keeps the rows in order."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
 def _unmistakable(numbers: pd.Series) -> pd.Series:

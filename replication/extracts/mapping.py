@@ -249,8 +249,24 @@ def load_mapping(path: Path | str, defaults: Mapping | None = None) -> Mapping:
     return checked_mapping((defaults.model_dump() if defaults else {}) | content)
 
 
+class _Applied(Section):
+    """An equation, with the column here that stands for each of some of its own."""
+
+    equation: str
+    columns: dict[str, str] = {}
+
+
 def _equation(text: Any, folder: Path) -> Any:
     """An expression of `derive`, or the content of the .sql file that stands in its place."""
+    if isinstance(text, dict):
+        try:
+            given = _Applied.model_validate(text)
+        except ValidationError as error:
+            raise Refusal(*map(_explain, error.errors())).within("`derive`") from None
+        # Imported here, so that a command starts its kernel without loading DuckDB.
+        from replication.extracts.expressions import applied_to
+
+        return applied_to(_equation(given.equation, folder), given.columns)
     if not (isinstance(text, str) and re.fullmatch(r"(?i)[^\n'\"]*\.sql", text)):
         return text
     if _leaves_folder(text):

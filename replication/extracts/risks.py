@@ -9,7 +9,7 @@ from scipy.special import expit
 from replication.errors import Problems, Refusal
 from replication.extracts import leaks
 from replication.extracts.cohort import Cohort
-from replication.extracts.expressions import parse_expression
+from replication.extracts.expressions import identifier, parse_expression
 from replication.extracts.flow import Note
 from replication.extracts.mapping import Mapping, Risk, RiskScale, checked_mapping
 from replication.extracts.screening import too_few
@@ -206,9 +206,10 @@ def _refuse_idle_columns(table: Table, name: str, cohort: Cohort, allowed: set[s
     risks = Table(probes.reset_index(drop=True), table.mapping, known=cohort.formats)[name]
     moves = risks.groupby([varied, patient]).nunique(dropna=False).groupby(level=0).max() > 1
     Problems(
-        f"No value of {source!r} changes {name!r}, although its equation reads that column. Write it "
-        "with the levels or in the unit that the equation expects or, if it does play no part for "
-        "these patients, list it under `allow`."
+        f"No value of {source!r} changes {name!r}, although its equation reads that column. Derive "
+        "one with the levels or the unit that the equation expects, and put it in its place with "
+        f"`{name}: {{equation: FILE.sql, columns: {{{source}: DERIVED}}}}`. If it does play no part "
+        "for these patients, list it under `allow`."
         for source in moves.index[~moves]
     ).refuse_if_any()
 
@@ -227,8 +228,7 @@ def _refuse_copy_of_outcome(table: Table, values: pd.Series, y: pd.Series) -> No
 def _with_scales(cohort: Cohort, mapping: Mapping, scales: dict[str, RiskScale]) -> Cohort:
     """With `LINEAR`, and with a mapping by which `predict` derives it for new patients."""
     column, scale = next(iter(scales.items()))
-    quoted = '"{}"'.format(column.replace('"', '""'))
-    sql = _LINEAR_SQL[scale].format(quoted, FURTHEST)
+    sql = _LINEAR_SQL[scale].format(identifier(column), FURTHEST)
     linear = parse_expression(sql, "risk").evaluate(cohort.extras[[column]])
     own = mapping.ranges.get(column)
     changes = {

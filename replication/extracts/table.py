@@ -198,7 +198,10 @@ class Table:
     def _derive(self, name: str) -> pd.Series:
         key = name_key(name)
         if key in self._headers:
-            raise Refusal(f"{name!r} is both derived and in the file. Derive it under a new name.")
+            raise Refusal(
+                f"{name!r} is both derived and in the file. Derive it under a new name. An equation "
+                f"can then take that in its place: {{equation: FILE.sql, columns: {{{name}: NEW}}}}."
+            )
         self.sources(name)
         column, kind = self.evaluate(self._expression(key)), self.kinds.get(key)
         if kind == "label" or (column.dtype == "str" and kind is None):

@@ -5,12 +5,13 @@ import re
 import duckdb
 
 from replication.extracts.columns import ColumnFormat
+from replication.extracts.expressions import identifier, let, literal
 from replication.extracts.risks import LINEAR
 from replication.extracts.table import WHOLE
 from replication.extracts.values import level_key, name_key, tidy
 from replication.report import sql_reading as reading
 from replication.report.formula import Formula, Part, Predictor, Source
-from replication.report.sql_reading import identifier, let, listed, literal, lookup, struct
+from replication.report.sql_reading import listed, lookup, struct
 
 _OPENING = """\
 -- What `replication predict` gives as `prediction`: {what}.

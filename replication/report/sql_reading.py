@@ -12,6 +12,7 @@ import duckdb
 
 from replication.extracts import dates, numbers
 from replication.extracts.columns import MISSING, ColumnFormat, label_codes
+from replication.extracts.expressions import identifier, let, literal
 from replication.extracts.plausibility import Fences
 from replication.extracts.values import NO, YES, level_key, normalised
 
@@ -30,20 +31,6 @@ _TIMES = ["", " %H:%M", " %H:%M:%S", ":%H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _DATE_SHAPES = [day + time for day in _DAYS for time in _TIMES]
 
 
-def literal(value: str | float | None) -> str:
-    """A number has an exponent, or DuckDB would take it for a decimal of limited size."""
-    if value is None:
-        return "NULL"
-    if isinstance(value, str):
-        return "'" + value.replace("'", "''") + "'"
-    digits = repr(float(value)).removesuffix(".0")
-    return digits if "e" in digits else f"{digits}e0"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def listed(values: Iterable[str | float | None]) -> str:
     return f"[{', '.join(map(literal, values))}]"
 
@@ -51,11 +38,6 @@ def listed(values: Iterable[str | float | None]) -> str:
 def struct(fields: Mapping[str, str]) -> str:
     lines = ",\n".join(f"  {identifier(name)}: {value}" for name, value in fields.items())
     return f"{{\n{lines}\n}}"
-
-
-def let(name: str, value: str, body: str) -> str:
-    """`body`, in which `name` stands for `value`. Unlike a subquery, it keeps the rows in order."""
-    return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
 def lookup(table: Mapping[str, str | float | None], key: str) -> str:

@@ -144,6 +144,27 @@ def test_another_hospitals_equation_gives_what_its_model_does(rows, outcome, tmp
     assert set(found.X) == {LINEAR, "age", "text", "x", "frail", "t"}
 
 
+def test_an_equation_takes_other_columns_in_place_of_its_own(rows, tmp_path):
+    (tmp_path / "e.sql").write_text("(age + 2 * albumin + 9 * (sex = 'M')::INT) / 300;\n")
+
+    def risks(columns):
+        (tmp_path / "m.yml").write_text(
+            "outcome: {column: died}\npatient: id\nrisk: r\nallow: [r]\n"
+            f"derive:\n  letter: sex[1]\n  r: {{equation: e.sql, {columns}}}"
+        )
+        return given_cohort(as_text(rows), load_mapping(tmp_path / "m.yml")).extras["r"]
+
+    swapped = (rows["albumin"] + 2 * rows["age"] + 9 * (rows["sex"] == "Male")) / 300
+    found = risks("columns: {Sex: letter, age: albumin, albumin: age}")
+    np.testing.assert_allclose(found, swapped.dropna())
+    with pytest.raises(Refusal, match=r"No value of 'sex'.*columns: \{sex: DERIVED\}"):
+        risks("columns: {}")
+    with pytest.raises(Refusal, match=r"reads no column 'sexx'\. Did you mean 'sex'"):
+        risks("columns: {sexx: letter}")
+    with pytest.raises(Refusal, match="Did you mean 'columns'"):
+        risks("column: {sex: letter}")
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [("absent.sql", "Cannot read the equation"), ("../equation.sql", "into the mapping's folder")],
