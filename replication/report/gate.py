@@ -22,6 +22,7 @@ from replication.extracts.risks import LINEAR
 from replication.extracts.values import is_flag, is_label, name_key, patients_by_level
 from replication.report.formula import Formula
 from replication.report.gate_words import KNOWN, Words
+from replication.wording import column_name
 
 STEP = 5
 _MOST_DIGITS = 4
@@ -190,10 +191,10 @@ class Gate(Whole):
         enough = counted >= self.min_cell or (pd.isna(counted) and not in_part)
         found = np.array([row.get(part, np.nan) for part in _ESTIMATE], float)
         shown, cells = None, row.get("cells")
-        if measure in KNOWN["counts"]:
-            shown = STEP * np.round(found / STEP)
-        elif not self.shares_models:
+        if not self.shares_models:
             pass
+        elif measure in KNOWN["counts"]:
+            shown = STEP * np.round(found / STEP)
         elif isinstance(cells, Cells):
             shown = cells.estimate_from(self._rounded, like=found)
         elif measure in KNOWN["effects"] + KNOWN["importances"] or (
@@ -261,6 +262,16 @@ class Gate(Whole):
         tables = [list(X) if is_table else [], *([name] for name in given)]
         return all(self._cells(*names).min() >= self.min_cell for names in tables)
 
+    @property
+    def why_so_little(self) -> str:
+        """For the top of a report that `shares_models` has left nearly empty."""
+        return (
+            "Nearly every score, curve and equation is left out of the report for sharing. Under "
+            f"{self.min_cell} patients have the outcome or lack it, in all or in one of the few "
+            "kinds of patient that the model tells apart, and the results could be solved for that "
+            "count. More patients, or merging a rare level with another, would mend this."
+        ) * (not self.shares_models)
+
     def _cells(self, *names: str) -> pd.Series:
         """The fewest patients, with any event or without it, at each combination of these columns."""
         columns = {**self.cohort.extras, **self.cohort.X}
@@ -321,9 +332,11 @@ class Gate(Whole):
         common = set().union(*(self._levels[name] for name in seen.keys() - self._unnamed))
         secrets = set().union(self.cohort.site_key, *seen.values()) - common
         cohort = self.cohort
-        columns = [*cohort.X, *cohort.outcomes, *cohort.subgroups, *cohort.formats]
-        names = [*self._labels, *cohort.labels.values(), *columns]
-        return Words(secrets, [*map(str, names), *(f"“{level}”" for level in common)])
+        columns = [*cohort.X, *cohort.outcomes, *cohort.subgroups, *cohort.extras, *cohort.formats]
+        names = [*self._labels, *cohort.labels.values(), *map(str, columns)]
+        return Words(
+            secrets, [*names, *map(column_name, names), *(f"“{level}”" for level in common)]
+        )
 
 
 def _as_cells(column: pd.Series) -> np.ndarray:

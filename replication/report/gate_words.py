@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import yaml
 
 from replication.paths import DATA
+from replication.wording import capital
 
 KNOWN = yaml.safe_load((DATA / "disclosure.yml").read_text("utf-8"))
 # Names what passed the gate: a folder of a run, and a key in an output's metadata. That key holds
@@ -22,20 +23,31 @@ _DATE = re.compile(
 _WHOLE = r"\d+(?:,\d{3})*"
 
 
+def _any_of(*kinds: str) -> str:
+    words = "|".join(word.removesuffix("s") for kind in kinds for word in KNOWN[kind])
+    return rf"(?:{words})s?\b"
+
+
 def _before(kind: str) -> str:
-    """Such as the "3" of "3 of the 20 training parts"."""
-    words = "|".join(word.removesuffix("s") for word in KNOWN[kind])
-    return rf"(?:\s(?:of|to|and|or)\s(?:the\s)?{_WHOLE})?[-\s](?:[a-z-]+\s)?(?:{words})s?\b"
+    """Such as the "3" of "3 of the 20 training parts". The "28" of "28-day deaths" is of days."""
+    unit = "" if kind == "units" else rf"(?!-{_any_of('units')})"
+    return rf"{unit}(?:\s(?:of|to|and|or)\s(?:the\s)?{_WHOLE})?[-\s](?:[a-z-]+\s)?{_any_of(kind)}"
 
 
-# Tried in order at each number. Any that is `unknown` withholds its sentence.
+_COUNTED, _ORDINAL = _any_of("people", "rows"), rf"\b(?i:{'|'.join(KNOWN['ordinals'])})\s{_WHOLE}"
+_SPELT = r"\b(?i:one(?! row)|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"
+# Perhaps a small count: "three deaths", "0.3% of the patients", "in this group 3 patients died".
+_SMALL_SHARE = r"(?<![\d.])\d(?:\.\d+)?% of(?: the| these| all)?"
+_IN_DISGUISE = rf"(?:{_SPELT}(?: of the)?|{_SMALL_SHARE}|{_ORDINAL})\s{_COUNTED}"
+
+# Tried in order at each number. Any that is `unknown` or `disguised` withholds its sentence.
 _NUMBER = re.compile(
-    rf"(?P<people>{_WHOLE})(?={_before('people')})"
+    rf"(?P<disguised>{_IN_DISGUISE})|(?P<people>{_WHOLE})(?={_before('people')})"
     rf"|(?P<rows>{_WHOLE}(?={_before('rows')})|(?<=\bn = ){_WHOLE})"
     r"|(?:\d\d|\d\.\d|0\.\d\d?|\d|100)%|(?<=risk of )[\d.]+%|\bF1\b|\d+(?:\.\d+){2,}\w*"
     r"|(?P<decimal>\d+\.\d{1,4}(?![\d%]))"
     rf"|{_WHOLE}(?={_before('units')})|(?<=[a-z] \()(?:19|20)\d\d\)|(?<=, )(?:19|20)\d\d\)"
-    rf"|\b(?i:{'|'.join(KNOWN['ordinals'])})\s{_WHOLE}(?:\s(?:of|to|and)\s{_WHOLE})?(?![\d.]\d)"
+    rf"|{_ORDINAL}(?:\s(?:of|to|and)\s{_WHOLE})?(?![\d.]\d)"
     r"|\b(?:of|is|towards|from|to|at|above|below|excludes) [01]\b(?![,.]\d|%)"
     rf"(?!{_before('people')}|{_before('rows')})|\b1 [+−] "
     r"|(?P<unknown>\d)"
@@ -50,7 +62,9 @@ class Words:
     def __init__(self, secrets: Iterable[str] = (), names: Iterable[str] = ()) -> None:
         self._secrets = [
             own if len(own) >= _SHORTEST_SECRET and re.search(r"[^\W\d]", own) else f"“{own}”"
-            for own in secrets
+            for secret in secrets
+            # A sentence or a figure may start it with a capital.
+            for own in {secret, capital(secret)}
         ]
         longest_first = sorted({n for n in names if re.search(r"[^\W\d]", n)}, key=len)[::-1]
         known = "|".join(map(re.escape, longest_first)) or "(?!)"
@@ -78,9 +92,9 @@ class Words:
         if not self.names_nothing(text):
             return None
         # The digits of a name, such as "Dth30", are blanked for the search.
-        bare = self._names.sub(lambda name: re.sub(r"\d", "x", name[0]), text)
+        bare = self._names.sub(lambda name: re.sub(rf"\d|{_SPELT}", _blank, name[0]), text)
         for found in reversed(list(_NUMBER.finditer(bare))):
-            if found["unknown"] or (found["decimal"] and not decimals):
+            if found["unknown"] or found["disguised"] or (found["decimal"] and not decimals):
                 return None
             if counted := found["people"] or found["rows"]:
                 exact = int(counted.replace(",", ""))
@@ -88,3 +102,7 @@ class Words:
                     return None
                 text = f"{text[: found.start()]}{shown:,}{text[found.end() :]}"
         return text
+
+
+def _blank(found: re.Match[str]) -> str:
+    return "x" * len(found[0])

@@ -155,9 +155,10 @@ class Report(Display):
             return
         whole = "This is the whole report, with exact counts and rare levels: do not share it."
         shared = "This is the report for sharing.", *self.gate.notes, _WHERE_THE_REST_IS
+        why = self.gate.why_so_little
         self.show(
-            page.prose(made, style="footnote") + page.prose(whole, style="notice"),
-            page.prose(made, *shared, style="footnote"),
+            page.prose(made, style="footnote") + page.prose(whole, why, style="notice"),
+            page.prose(why, style="notice") + page.prose(made, *shared, style="footnote"),
         )
 
     def flow(self, part: Cohort | None = None) -> None:

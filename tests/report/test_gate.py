@@ -158,11 +158,25 @@ def test_an_unknown_score_is_hidden(patients, cohort_of):
         ("It misses in 2 of the 12 hospitals, over 20 refits (95% interval), by day 3.", None),
         ("Right risks have an intercept of 0 and a slope of 1 (Riley et al., 2020).", None),
         ("It predicts “Dth30”.", None),
+        ("Three patients were left out.", WITHHELD),
+        ("It is missing for 2% of patients.", WITHHELD),
+        ("In this group 3 patients died.", WITHHELD),
+        ("Hoist is the best aid.", WITHHELD),
+        (
+            "It counts 28-day deaths in a 302-patient cohort.",
+            "It counts 28-day deaths in a 300-patient cohort.",
+        ),
+        ("By day 3 it holds 95% of stays, with one row a patient.", None),
+        ("It uses “Two admissions” and “Score 30d”.", None),
     ],
 )
 def test_a_sentence_passes_if_each_number_is_known(whole, shared, patients, cohort_of):
     patients.loc[:2, "aid"] = "Exoskeleton"
-    gate = Gate(cohort_of(patients), 11, ["Dth30"])
+    patients.loc[3, "aid"] = "hoist"
+    cohort = cohort_of(
+        patients, predictors=["age", "aid", "score_30d"], derive={"score_30d": "weight"}
+    )
+    gate = Gate(cohort, 11, ["Dth30", "Two admissions"])
     assert " ".join(gate.sentences(whole)) == (shared or whole)
 
 
@@ -198,6 +212,20 @@ def test_no_coefficient_or_score_gives_a_cell_back(survivors, is_shared):
         assert gate.scores(result.scores)["hidden"].all() == (
             not is_shared and len(predictors) == 1
         )
+
+
+@pytest.mark.parametrize(("survivors", "is_withheld"), [(4, True), (24, False)])
+def test_a_nearly_empty_report_says_why(survivors, is_withheld, exhibits):
+    died = [0] * survivors + [1] * (60 - survivors) + [1, 0, 0] * 80
+    frame = pd.DataFrame({"dialysis": [1] * 60 + [0] * 240, "died": died})
+    report = report_on(rp.Cohort.from_frame(frame, outcome="died", predictors=["dialysis"]))
+    report.provenance()
+    (opening,) = exhibits
+    assert opening.shared.count("Nearly every score") == is_withheld
+    assert opening.markup.count("Nearly every score") == is_withheld
+    # It comes from the width of an interval, and so from the same cells.
+    needed = pd.DataFrame({"model": "given", "metric": ["patients_needed:auroc"], "value": 4321})
+    assert report.gate.scores(needed)["hidden"].all() == is_withheld
 
 
 def test_a_shared_equation_holds_nobodys_value(patients, cohort_of):
