@@ -230,12 +230,14 @@ def score_given_by(
 def calibration_groups(predictions: pd.DataFrame) -> pd.DataFrame:
     """As from `bed_days.lift`: the mean prediction and outcome in up to ten groups, for one model."""
     count = np.clip(predictions["patient"].nunique() // _SMALLEST_GROUP, 1, 10)
-    share = predictions["prediction"].rank(method="first", pct=True)
+    # Ties stay together: in a file that is sorted by the stay, its order would pass for skill.
+    share = predictions["prediction"].rank(method="max", pct=True)
+    groups = predictions.groupby(np.ceil(share * count - 1e-9))
     return pd.concat(
         score_given(part, ["mean_predicted", "mean_observed"]).assign(
-            subgroup=f"group {number:.0f} of {count}"
+            subgroup=f"group {number} of {groups.ngroups}"
         )
-        for number, part in predictions.groupby(np.ceil(share * count - 1e-9))
+        for number, (_, part) in enumerate(groups, start=1)
     )
 
 

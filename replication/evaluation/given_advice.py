@@ -5,10 +5,10 @@ import pandas as pd
 
 from replication.evaluation.intervals import Estimate
 from replication.models.equation import Equation
-from replication.wording import capital, interval, listing, metric_name, number
+from replication.wording import interval, listing, metric_name, number
 
 _ADVICE = {
-    "given": "Use the model as it is given: no update does clearly better in these patients.",
+    "given": "Use the model as it is given: no update is clearly worth making in these patients.",
     "intercept": "Update the model with a new intercept before using it in these patients.",
     "slope": "Update the model with a new intercept and slope before using it in these patients.",
     "refitted": "Refit the model for these patients: a new intercept and slope are not enough.",
@@ -50,6 +50,8 @@ def as_given(scores: pd.DataFrame) -> list[str]:
     if on_average[:3] == "too" and abs(of[level].value - right) < _SLIGHT:
         on_average = f"slightly {on_average}"
     spread = _side(of["calibration_slope"], 1, "too extreme", "too alike")
+    if of["calibration_slope"].high < 0:
+        spread = "reversed"
     found = [
         first,
         f"Its predicted {what} are {on_average} overall: {metric_name(level)} is "
@@ -119,8 +121,13 @@ def sample_size(needed: pd.DataFrame, patients: int) -> str:
         return f"The {patients:,} patients are enough for a precise validation."
     measures = listing(f"the {metric_name(measure)}" for measure in short["measure"])
     measures = measures.replace("the observed", "observed")
-    most = short["value"].max()
-    remedy = "" if np.isnan(most) else f": that takes about {float(f'{most:.2g}'):,.0f} patients"
+    remedy = ""
+    if not np.isnan(most := short["value"].max()):
+        # Upwards, and past any rounding of `patients`, or it could be the number that is too few.
+        step = max(10, 10 ** (len(f"{most:.0f}") - 2))
+        remedy = (
+            f": that takes about {np.ceil(max(most, patients + 5) / step) * step:,.0f} patients"
+        )
     return f"The {patients:,} patients are too few to estimate {measures} precisely{remedy}."
 
 
@@ -133,7 +140,7 @@ def drift(trend: pd.Series, is_event: bool) -> str:
             f"The model drifts, as outcomes {way} against its predictions: {change}. An update will "
             "go out of date too, so learn it from recent patients, and check it again."
         )
-    return capital(f"there is no clear drift: {change}.")
+    return f"There is no clear drift: {change}."
 
 
 def _by_metric(scores: pd.DataFrame) -> dict[str, Estimate]:

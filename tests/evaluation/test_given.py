@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 import replication as rp
 from benchmarks.freeze import made_up_risks, support2_risks
 from replication.errors import Refusal
-from replication.evaluation import given
+from replication.evaluation import given, given_advice
 from replication.evaluation.influence import INFLUENCES, estimate
 from replication.evaluation.intervals import Z
 from replication.evaluation.metrics import METRICS
@@ -179,3 +179,35 @@ def test_the_patients_needed_are_those_of_rileys_formulas_for_a_right_model():
     assert needed["auroc"] == pytest.approx(spread / (rate * (1 - rate) * 0.0255**2), rel=0.1)
     # Riley's formula takes the expected count for fixed, and so asks for somewhat more.
     assert 0.75 < needed["observed_to_expected"] / ((1 - rate) / (rate * 0.051**2)) < 1
+
+
+@pytest.mark.parametrize(("patients", "needed"), [(3000, 3040), (3098, 3099), (62, 63), (80, 1234)])
+def test_more_patients_are_asked_for_than_there_are(patients, needed):
+    rows = pd.DataFrame({"measure": ["auroc"], "value": [float(needed)]})
+    asked = int(given_advice.sample_size(rows, patients).split()[-2].replace(",", ""))
+    assert max(needed, patients + 5) <= asked <= 1.15 * needed
+
+
+def test_no_interval_passes_what_is_possible():
+    rng = np.random.default_rng(0)
+    risk = np.r_[rng.uniform(0.97, 0.999, 58), 0.05, 0.5]
+    found = rp.validate_risks(risk > 0.6, risk).set_index("metric")
+    assert (found.loc[["mean_observed", "mean_predicted"], "high"] < 1).all()
+    days = np.arange(1.0, 61)
+    found = rp.validate_risks(days, np.r_[days[:-1], 30]).set_index("metric")
+    assert found.loc["r2", "low"] < found.loc["r2", "value"] < found.loc["r2", "high"] < 1
+
+
+def test_the_order_of_a_file_does_not_divide_equal_predictions():
+    days = np.sort(np.random.default_rng(0).integers(1, 20, 600)).astype(float)
+    rows = pd.DataFrame(
+        {"y": days, "prediction": np.resize([5.0, 9.0], 600), "patient": range(600)}
+    )
+    groups = given.calibration_groups(rows).query("metric == 'mean_observed'")
+    assert groups["subgroup"].tolist() == ["group 1 of 2", "group 2 of 2"]
+    assert groups["value"].tolist() == pytest.approx([days[::2].mean(), days[1::2].mean()])
+
+
+def test_a_reversed_model_is_not_called_too_extreme():
+    found = update_model(simulated(lambda t: -t["x"], 500, days=True, allow=["risk"]))
+    assert "They are reversed" in " ".join(found.sentences)

@@ -70,6 +70,7 @@ def test_support_against_the_physicians_as_val_prob_has_it(open_data, frozen, tm
     assert "“Physicians” may or may not do better than “Support”" in shared
     exact = f"{len(support2_risks(open_data)):,} patients"
     assert (exact in whole, exact in shared) == (True, False)
+    assert "With the event (n = " in shared
 
 
 @pytest.mark.slow
@@ -88,12 +89,16 @@ def test_a_model_from_rotterdam_is_validated_on_gbsg_by_its_equation_alone(tmp_p
 
     y = (gbsg["status"] == 1) & (gbsg["rfstime"] <= 730)
     known = y | (gbsg["rfstime"] >= 730)
+    gbsg["size"] = pd.cut(gbsg["size"], [0, 20, 50, np.inf], labels=["<=20", "20-50", ">50"])
     y, risk = y[known], final.predict(gbsg[known])
     pairs = risk[y].to_numpy()[:, None] - risk[~y].to_numpy()
     slope = Logit(y * 1, add_constant(logit(risk))).fit(disp=0).params.iloc[1]
     ours = found["given"][["auroc", "observed_to_expected", "calibration_slope"]]
     expected = [(np.sign(pairs).mean() + 1) / 2, y.sum() / risk.sum(), slope]
     assert ours.tolist() == pytest.approx(expected, abs=1e-4)
+    # The update reads the file as it is, with the size in millimetres.
+    (updated,), raw = load_models(germany / "out"), data("survival", "gbsg")[known]
+    assert updated.score(raw)["prediction"].corr(risk, method="spearman") > 0.9
     # It would hold Rotterdam's equation, which may be private.
     assert not (germany / "out" / "report" / "equation.sql").exists()
 
@@ -209,6 +214,21 @@ def test_an_equation_from_elsewhere_is_one_expression_on_one_row(text, scored, t
     with pytest.raises(Refusal, match=r"single expression|one row"):
         read_given(tmp_path / "d.csv", tmp_path / "m.yml")
     assert other.read_text() == "untouched"
+
+
+@pytest.mark.slow
+def test_a_risk_can_be_a_subgroup_and_the_threshold_tells_no_exact_count(scored, tmp_path):
+    dead, alive = (scored[scored["died"] == side] for side in (True, False))
+    cohort = pd.concat([dead[:27], alive[:973]]).assign(p_30d=lambda t: t["percent"] / 2000)
+    cohort.to_csv(tmp_path / "d.csv", index=False)
+    (tmp_path / "m.yml").write_text(
+        "outcome: {column: died}\npatient: id\nrisk: [p_30d, other_1y]\nsubgroups: [p_30d]\n"
+        "derive: {other_1y: age / 3000}"
+    )
+    _, shared, _ = validate(tmp_path, "--data", "d.csv", "--mapping", "m.yml")
+    assert "“Other 1y”" in shared
+    results = (tmp_path / "out" / "report" / "results.csv").read_text("utf-8-sig")
+    assert set(re.findall("net_benefit:([0-9.]+)", results)) == {"0.025"}
 
 
 def test_check_shows_how_the_predictions_are_read(scored, tmp_path):
