@@ -33,6 +33,13 @@ _MISTAKEN = {
     "f1_macro": ["f1", "f1_weighted"],
     "f1_weighted": ["f1", "f1_macro"],
 }
+_SWAPPED = {
+    "sensitivity": "specificity",
+    "specificity": "sensitivity",
+    "ppv": "npv",
+    "npv": "ppv",
+    "f1": "f1_others",
+}
 
 
 def measure_name(measure: str) -> str:
@@ -116,6 +123,8 @@ def check_calls(name: str, model: Model) -> Iterator[Check]:
     all_fit = len(kept) == len(fit.printed)
     core = _most_that_fit(fits[0], fits) if all_fit else kept
     closest = next(own for own in fits if own.of(kept))
+    swapped = {measure: _SWAPPED.get(measure, measure) for measure in fit.printed}
+    is_swapped = not all_fit and fits[0].of([], swapped)
     # Two figures fix a table, and so only the others are put to a test.
     for measure in [m for m in fit.printed if model.counts or m not in core[:2]] or core:
         others = [m for m in kept if m != measure and not model.counts]
@@ -130,6 +139,9 @@ def check_calls(name: str, model: Model) -> Iterator[Check]:
         if measure in kept:
             note = fit.note + f" It would also fit as {other}." * bool(other)
             yield row if measure in core else row._replace(note=note)
+        elif is_swapped:
+            note = "All would fit if the paper calls those without the event positive."
+            yield row._replace(verdict="differs", note=note, problem="the classes may be swapped")
         else:
             # One wrong heading is one problem, however many models stand under it.
             is_heading = other and len(kept) == len(fit.printed) - 1

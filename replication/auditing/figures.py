@@ -149,16 +149,13 @@ class Scores(Part):
     auprc: Proportion | None = None
     brier: Proportion | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _one_scale(cls, given: Any) -> Any:
+    @model_validator(mode="after")
+    def _one_scale(self) -> Self:
         """Beside a sensitivity of 75.2, a PPV of 0.9 might be 0.9% or 90%."""
-        if isinstance(given, dict):
-            bare = [str(given.get(name, "")) for name in _SHARES]
-            sizes = [float(text) for text in bare if re.fullmatch(r"\d*\.?\d+", text)]
-            if any(size > 1 for size in sizes) and any(0 < size <= 1 for size in sizes):
-                raise ValueError("some figures are above 1. Write % after each percentage.")
-        return given
+        bare = [f for name, f in self.printed.items() if name in _SHARES and f.is_bare and f.number]
+        if len({figure.is_percent for figure in bare}) > 1:
+            raise ValueError("some figures are above 1. Write % after each percentage.")
+        return self
 
     @property
     def printed(self) -> dict[str, Figure]:
@@ -262,6 +259,7 @@ def read_paper(figures: dict[str, Any] | Path | str) -> Paper:
         try:
             # Text that is pasted from a paper has unbreakable spaces.
             text = decode(Path(figures).read_bytes() or b"\n").replace("\u00a0", " ")
+            _refuse_split_figures(text)
             content = yaml.load(text, TextLoader)
         except OSError as error:
             raise Refusal(f"Cannot read {figures}: {error.strerror}.") from None
@@ -276,6 +274,21 @@ def read_paper(figures: dict[str, Any] | Path | str) -> Paper:
         return Paper.model_validate(content)
     except ValidationError as error:
         raise Refusal(*map(_explain, error.errors())) from None
+
+
+def _refuse_split_figures(text: str) -> None:
+    """Inside brackets YAML ends a value at any comma, so [1,200, 4.0] would be three figures."""
+    commas = {
+        token.start_mark.index: token.start_mark.line + 1
+        for token in yaml.scan(text)
+        if isinstance(token, yaml.FlowEntryToken)
+    }
+    for found in re.finditer(r"(?<![\w.])\d+(,)\d+", text):
+        if line := commas.get(found.start(1)):
+            raise Refusal(
+                f"In the figures, on line {line}: a comma splits {found[0]}. Put the figure in "
+                "quotes, or a space after the comma if these are two."
+            )
 
 
 def _explain(error: Any) -> str:

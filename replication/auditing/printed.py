@@ -40,6 +40,7 @@ class Figure:
     Attributes:
         text: As it was typed, without its interval.
         number: As a plain number, so that 70% is 0.70.
+        is_bare: Whether it was typed without %, so that its scale is a guess.
         interval: Its limits, if it has them. A ± may be an SD, and so is no interval.
     """
 
@@ -58,6 +59,7 @@ class Figure:
         if not re.fullmatch(_NUMBER, digits) or len(digits) > 30:
             raise ValueError(f"{str(typed)[:40]!r} is not a figure such as 0.70, 70% or 9,512.")
         self.number, self.is_percent = Printed(digits), False
+        self.is_bare = not percent
         self.interval = (Figure(limits[2]), Figure(limits[3])) if limits else None
         if percent:
             self.as_percent()

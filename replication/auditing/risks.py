@@ -21,7 +21,8 @@ def check_risks(name: str, model: Model) -> Iterator[Check]:
         inside = Estimate((low.number + high.number) / 2, low.range()[0], high.range()[1])
         printed = model.printed[measure]
         # Rounding keeps order, so of figures that are rounded alike none can pass another.
-        if printed.number.digits == low.number.digits == high.number.digits:
+        is_bound = printed.side or low.side or high.side
+        if printed.number.digits == low.number.digits == high.number.digits and not is_bound:
             inside = inside._replace(low=float(low.number), high=float(high.number))
             printed = Figure(f"{printed.number:.12f}")
         row = compared(claim, model.source, printed, inside, claim)

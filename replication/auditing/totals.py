@@ -10,14 +10,23 @@ from replication.auditing.printed import Figure
 from replication.auditing.rows import Check, compared, counted
 from replication.evaluation.intervals import Estimate
 
-_UNKNOWN = re.compile("missing|unknown|not (known|recorded|reported)", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    "missing|unknown|unspecified|declined|no data|^n/?a$"
+    "|not (known|recorded|reported|stated|available|specified)",
+    re.IGNORECASE,
+)
+_LEAST_KNOWN = 1 / 3
 
 
 def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
     for name, row in table.rows.items():
-        yield from _check_row(
-            name.replace("_", " "), source, row, [patients, patients - row.missing]
-        )
+        totals = [patients, patients - row.missing]
+        for check in _check_row(name.replace("_", " "), source, row, totals):
+            if check.verdict == "differs" and _may_be_of_fewer(row, patients):
+                note = "It fits if some values are missing, or if it is of only some patients."
+                yield check._replace(verdict="cannot tell", note=note, problem="")
+            else:
+                yield check
     for name, levels in table.groups.items():
         name = name.replace("_", " ")
         counts = {level: row.count or 0 for level, row in levels.items()}
@@ -28,8 +37,11 @@ def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
         yield counted(claim, source, patients, total, problem, 0 if lists_unknown else patients)
         shares = [row.percent for row in levels.values() if row.percent]
         is_hundred = abs(sum(share.number for share in shares) - 1) < 1e-9
+        # Whatever it is called, a level that is left out of the percentages has none of its own.
+        shared_out = sum(row.count or 0 for row in levels.values() if row.percent)
+        totals = [patients, total, known, *[shared_out] * (len(shares) > 1)]
         for level, row in levels.items():
-            for check in _check_row(f"{name}, {level}", source, row, [patients, total, known]):
+            for check in _check_row(f"{name}, {level}", source, row, totals):
                 if check.verdict == "agrees":
                     yield check
                 elif is_hundred and row.percent and _is_next(row.percent, check.ours.value):
@@ -44,6 +56,14 @@ def check_table(source: str, table: Table, patients: int) -> Iterator[Check]:
             yield compared(
                 f"Overall mean, from the levels of {name}", source, table.mean, ours, problem
             )
+
+
+def _may_be_of_fewer(row: Row, patients: int) -> bool:
+    """Many tables give percentages of the known values, and do not say how many those are."""
+    if "missing" in row.model_fields_set or not row.percent or not row.count:
+        return False
+    share = row.count / patients
+    return share < row.percent.number <= min(share / _LEAST_KNOWN, 1)
 
 
 def _is_next(printed: Figure, share: float) -> bool:

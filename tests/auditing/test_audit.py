@@ -58,6 +58,7 @@ def test_errors_planted_in_one_test_set_are_caught():
         (FOREST | {"f1": "0.61"}, "macro F1"),
         (FOREST | {"f1": "0.76"}, "weighted F1"),
         (FOREST | {"accuracy": "0.63"}, "balanced accuracy"),
+        (FOREST | {"sensitivity": "0.82", "specificity": "0.44"}, "without the event positive"),
         (
             {"accuracy": "0.835", "sensitivity": "0.524", "specificity": "0.87"},
             "positive predictive",
@@ -136,6 +137,17 @@ def test_a_figure_lies_in_its_own_interval_and_is_the_same_in_the_text():
     assert differing(audited(FOREST, text={"forest": {"accuracy": "75.3%"}})).empty
 
 
+@pytest.mark.parametrize("figure", [">0.99 (1.00–1.00)", "1.00 (0.98 to >0.99)"])
+def test_a_bound_is_not_taken_for_a_value_in_an_interval(figure):
+    assert differing(audited({"specificity": figure})).empty
+
+
+def test_a_percentage_may_be_of_an_unstated_number_of_known_values():
+    rows = {"a": "5000 (50)", "b": {"count": 5000, "percent": 50, "missing": 0}, "c": "5000 (45)"}
+    found = rp.audit({"patients": 10576, "tables": {"Table 1": {"rows": rows}}})
+    assert found["verdict"].tolist() == ["cannot tell", "differs", "differs"]
+
+
 @pytest.mark.parametrize(
     ("table", "published"),
     [
@@ -143,6 +155,9 @@ def test_a_figure_lies_in_its_own_interval_and_is_the_same_in_the_text():
         ({"rows": {"a": {"count": 5000, "percent": "50", "missing": 576}}}, []),
         ({"rows": {"a": 10577}}, ["10576"]),
         ({"groups": {"sex": {"F": "5,000 (50)", "M": "5,000 (50)", "Unknown": 576}}}, []),
+        ({"groups": {"sex": {"F": "5,000 (50)", "M": "5,000 (50)", "N/A": "576 (5)"}}}, []),
+        ({"groups": {"sex": {"F": "5,000 (50)", "M": "5,000 (50)", "Withheld": 576}}}, []),
+        ({"groups": {"sex": {"F": "5,000 (100)", "M": 5576}}}, ["100%"]),
         ({"groups": {"sex": {"F": 5000, "M": 5000}}}, []),
         ({"groups": {"sex": {"F": 5000, "M": 5000, "Missing": 0}}}, ["10576"]),
         ({"groups": {"sex": {"F": 5000, "M": 6000}}}, ["10576"]),
@@ -191,6 +206,15 @@ def test_a_figure_keeps_its_rounding_however_it_is_typed(text, tmp_path):
         ("{sensitivty: 0.4}", "patients: 90", "models.forest.*Did you mean 'sensitivity'"),
         ("{accuracy: 0,75}", "patients: 90", "a comma splits"),
         ("{accuracy: 75, ppv: 0.9}", "patients: 90", "Write % after"),
+        ("{Accuracy: 75, Precision: 0.9 (0.5–1.3)}", "patients: 90", "Write % after"),
+        ("{auroc: 0.7 (0.6, 0.8)}", "patients: 90", "a comma splits"),
+        (
+            "{}",
+            "patients: 9\ntables: {T: {groups: {a: {b: [1,200, 4.0]}}}}",
+            "line 2.*splits 1,200",
+        ),
+        ("{}", "patients: 9\ntables: {T: {groups: {a: {b: [9, 4,5]}}}}", "splits 4,5"),
+        ("{}", "patients: 9\ntables: {T: {rows: {a: 1,200 (12.0)}}}", "splits 1,200"),
         ("{accuracy: 175}", "patients: 90", "neither from 0 to 1"),
         ("{accuracy: high}", "patients: 90", "'high' is not a figure"),
         ("{accuracy: nan}", "patients: 90", "'nan' is not a figure"),
