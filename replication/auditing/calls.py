@@ -144,9 +144,11 @@ def check_calls(name: str, model: Model) -> Iterator[Check]:
             yield row._replace(verdict="differs", note=note, problem="the classes may be swapped")
         else:
             # One wrong heading is one problem, however many models stand under it.
-            is_heading = other and len(kept) == len(fit.printed) - 1
+            failing = len(fit.printed) - len(kept)
+            is_heading = other and failing == 1
             problem = f"{measure_name(measure)} may be {other}" if is_heading else _no_table(name)
-            note = f"It would fit as {other}." if other else ""
+            # Of many figures that fail, one will fit some other measure by chance.
+            note = f"It would fit as {other}." if other and failing <= 2 else ""
             yield row._replace(verdict="differs", note=note, problem=problem)
     if model.auroc and (model.counts or {"sensitivity", "specificity"} <= {*kept}):
         yield _check_area(name, model, model.auroc, fits[-1], kept)

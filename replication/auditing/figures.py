@@ -281,7 +281,7 @@ def _refuse_split_figures(text: str) -> None:
     commas = {
         token.start_mark.index: token.start_mark.line + 1
         for token in yaml.scan(text)
-        if isinstance(token, yaml.FlowEntryToken)
+        if isinstance(token, yaml.FlowEntryToken) and token.start_mark
     }
     for found in re.finditer(r"(?<![\w.])\d+(,)\d+", text):
         if line := commas.get(found.start(1)):

@@ -11,6 +11,8 @@ from replication.auditing.two_by_two import fold_slack
 from replication.evaluation.intervals import Estimate, Z
 from replication.evaluation.sample_size import cox_snell, for_event
 
+BRIER = "Brier score, against no model's and the range that is possible"
+
 
 def check_risks(name: str, model: Model) -> Iterator[Check]:
     intervals = {m: figure.interval for m, figure in model.printed.items() if figure.interval}
@@ -57,7 +59,7 @@ def _check_brier(name: str, model: Model, brier: Figure) -> Check:
     auroc = min(model.auroc.range(cut=True)[1], 1) if model.auroc else 1
     rate = (fewest + most) / 2 / n
     ours = Estimate(rate * (1 - rate), rarer * (1 - rarer) * (1 - auroc), 1)
-    claim = f"{name}: Brier score, against no model's and the range that is possible"
+    claim = f"{name}: {BRIER}"
     row = compared(claim, model.source, brier, ours, claim)
     commonest = min(max(0.5, fewest / n), most / n)
     if row.verdict == "differs":

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from replication.auditing.checks import audit
+from replication.auditing.risks import BRIER
 from replication.report.ledger import as_ledger, ours_beside
 from replication.runner.files import write_new
 
@@ -29,5 +30,7 @@ def audit_file(figures: Path, out: Path | None) -> str:
 
 
 def _line(row: Any) -> str:
-    ours = ours_beside(row.published, row).replace("\u00a0", " ")
-    return f"   {row.claim}: printed {row.published}, worked out {ours}. {row.note}".rstrip()
+    ours = "worked out " + ours_beside(row.published, row).replace("\u00a0", " ")
+    if row.claim.endswith(BRIER):
+        ours = f"where the event rate alone scores {row.value:.3f} and the least is {row.low:.3f}"
+    return f"   {row.claim}: printed {row.published}, {ours}. {row.note}".rstrip()

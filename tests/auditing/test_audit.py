@@ -100,6 +100,17 @@ def test_four_counts_may_lack_patients_but_not_more_events_than_that(patients, e
     assert differing(rows)["published"].tolist() == published
 
 
+def test_no_reading_is_offered_for_one_of_many_figures_that_fail():
+    counts = {"tp": 133, "fp": 68, "fn": 89, "tn": 298}
+    model = {"counts": counts, "specificity": "0.78", "accuracy": "0.71", "ppv": "0.61"}
+    assert differing(audited(model, patients=606, events=222, folds=1))["note"].tolist() == [""] * 3
+
+
+def test_the_command_says_what_a_brier_score_is_set_against(tmp_path):
+    paper = typed(tmp_path, "{auroc: 0.72, brier: 0.20}", "patients: 606\nevents: 222")
+    assert "event rate alone scores 0.232" in CliRunner().invoke(app, ["audit", str(paper)]).output
+
+
 def test_a_model_with_its_own_patients_does_not_take_everyones_events():
     model = {"patients": 1000, "accuracy": "0.63", "sensitivity": "0.44", "specificity": "0.82"}
     assert differing(audited(model)).empty
