@@ -4,7 +4,7 @@
     sensitivities and specificities give about {event_f1} by the paper's formula, and {macro_f1} as a
     macro F1. So it seems that only the regression got the harsher score.
   bearing: strengthens it
-  why: The one column in which machine learning seems far ahead is level when measured alike.
+  why: Machine learning's large lead in F1 all but goes when the four are measured alike.
 
 - title: The difference is not tested
   text: >-

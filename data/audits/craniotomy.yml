@@ -10,7 +10,7 @@
 - title: The external error is higher
   text: >-
     From {paper[rmsle][cv]} to {paper[rmsle][external]} is {external_loss:.0%} more squared log
-    error, in a registry whose predictors really are recorded before surgery. The paper reports the
+    error, in a registry whose predictors are recorded before surgery. The paper reports the
     loss and calls it modest, and its mean predictions there stay within {external_gap}% in every tenth.
   bearing: weakens it
   why: >-

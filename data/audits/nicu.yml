@@ -37,11 +37,12 @@
   bearing: leaves it standing
   why: Both models had the same babies. But a live census has the others too, as the paper says.
 
-- title: The day of the census figure is unusually full
+- title: The day of the census figure seems fuller than most
   text: >-
     It has {paper[design][census_shown]} patients, in a unit of {paper[design][beds]} beds. The
     paper's {paper[stay][total]:,} days, spread over its months, make {mean_census:.0f} on an average
-    day. Our guess is a busy season, or that the figure includes other babies.
+    day, but they count only babies who went home. Our guess is that the figure has the others too,
+    or that the unit had grown.
   bearing: leaves it standing
   why: The paper shows that day as an example. To validate a forecast, this chapter replays many.
 

@@ -31,7 +31,7 @@ table1:
     hypertension: {count: 5911, percent: 56}
     diabetes_no_insulin: {count: 925, percent: 9, missing: 61}
     diabetes_insulin: {count: 199, percent: 2}
-    anticoagulants: {count: 821, percent: 28}
+    anticoagulants: &anticoagulants {count: 821, percent: 28}
     anaemia: {count: 2552, percent: 24, missing: 155}
     hypercholesterolaemia: {count: 3102, percent: 29, missing: 76}
     previous_stroke: {count: 582, percent: 6, missing: 158}
@@ -78,7 +78,8 @@ importance:  # Results
 arithmetic:  # The figures above, in the format of `replication audit`
   source: Table 2
   tables:
-    Table 1: {patients: *rows, rows: *variables}
+    # The table prints that none is missing, so no smaller total explains this percentage.
+    Table 1: {patients: *rows, rows: {<<: *variables, anticoagulants: {<<: *anticoagulants, missing: 0}}}
   models:
     Random forest: {<<: [&folds {patients: *analysed, events: *long_stays, folds: 10}, *forest], auroc_interval: *forest_interval}
     Support vector machine: {<<: [*folds, *svm], auroc_interval: *svm_interval}

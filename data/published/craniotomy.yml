@@ -1,7 +1,7 @@
 title: >-
   Predicting inpatient length of stay after brain tumor surgery: developing machine learning
   ensembles to improve predictive performance
-own_conclusion: An ensemble predicts the stay well from preoperative data, in other hospitals too
+own_conclusion: An ensemble predicts the stay well from preoperative data, in a second database too
 conclusion: An ensemble of algorithms improves on regression
 premise: Our question, and not the paper's conclusion. It reports no regression's score.
 

@@ -23,12 +23,12 @@ stay:  # Section 6
   percentile_95: 94
   per_day_of_gestation: -0.826
   caesarean_excess: 4.88
-  percent_gone_by_day: {11: ">55", 20: 67, 68: ">90", 98: 95.5}
+  percent_gone_by_day: {11: ">55", 20: 67, 68: ">90", 98: 95.5}  # 67 is its "~2/3"; 98 is in Section 7
 
 r2:  # Section 6.1
   lowest_up_to_day: {11: ">0.80", 68: ">0.55"}
   exception: {day: 57, by_admission: 0.52, random: 0.57}
-  beats_aft_until_day: 68
+  beats_aft_until_day: 68  # The day is named in Section 7
   beats_lstm_until_day: 20
 
 c_statistics:  # Sections 1.1, 6.2 and 7
