@@ -35,7 +35,8 @@ def _before(kind: str) -> str:
 
 
 _COUNTED, _ORDINAL = _any_of("people", "rows"), rf"\b(?i:{'|'.join(KNOWN['ordinals'])})\s{_WHOLE}"
-_SPELT = r"\b(?i:one(?! row)|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"
+_ONE = "(?<!than )one(?! row| record| stay)"
+_SPELT = rf"\b(?i:{_ONE}|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"
 # Perhaps a small count: "three deaths", "0.3% of the patients", "in this group 3 patients died".
 _SMALL_SHARE = r"(?<![\d.])\d(?:\.\d+)?% of(?: the| these| all)?"
 _IN_DISGUISE = rf"(?:{_SPELT}(?: of the)?|{_SMALL_SHARE}|{_ORDINAL})\s{_COUNTED}"

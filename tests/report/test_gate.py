@@ -166,6 +166,7 @@ def test_an_unknown_score_is_hidden(patients, cohort_of):
             "It counts 28-day deaths in a 302-patient cohort.",
             "It counts 28-day deaths in a 300-patient cohort.",
         ),
+        ("A patient could contribute more than one record.", None),
         ("By day 3 it holds 95% of stays, with one row a patient.", None),
         ("It uses “Two admissions” and “Score 30d”.", None),
     ],
