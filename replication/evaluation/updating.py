@@ -122,7 +122,9 @@ def update_model(
     gains = gains.assign(model=NAMES.values(), metric=LOSS_SAVED, support=scores["support"].max())
     scores = pd.concat([scores, gains], ignore_index=True)
 
-    lowest = scores.set_index(["model", "metric"]).loc[(NAMES[advised], ranking), "low"]
+    # Each fold has its own update, which blurs the ranks. So the model as given also has a say.
+    lows = scores[scores["metric"] == ranking].set_index("model")["low"]
+    lowest = lows[[GIVEN, NAMES[advised]]].max()
     verdict: UpdateVerdict = "use as given" if advised == "given" else "update"
     if not lowest > (0.5 if is_event else 0):
         verdict = "no useful model"

@@ -211,3 +211,14 @@ def test_the_order_of_a_file_does_not_divide_equal_predictions():
 def test_a_reversed_model_is_not_called_too_extreme():
     found = update_model(simulated(lambda t: -t["x"], 500, days=True, allow=["risk"]))
     assert "They are reversed" in " ".join(found.sentences)
+
+
+def test_a_model_that_beats_chance_as_given_is_not_called_useless():
+    """With tied risks, each fold's own intercept lowers the cross-validated AUROC."""
+    y = np.repeat([1, 0, 1, 0], [30, 62, 65, 243])
+    frame = pd.DataFrame({"y": y, "risk": np.repeat([0.7, 0.55], [92, 308])})
+    cohort = given_cohort(frame, keyword_mapping({"outcome": "y", "risk": "risk"}))
+    found = update_model(cohort)
+    lows = found.scores.query("metric == 'auroc'").set_index("model")["low"]
+    assert lows[found.model.name] < 0.5 < lows["given"]
+    assert found.verdict == "update"
