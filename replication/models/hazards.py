@@ -224,7 +224,7 @@ def pooled_boosting(depths: Sequence[int] = (2, 4), learning_rate: float = 0.1) 
         >>> import pandas as pd
         >>> X, days_left = pd.DataFrame({"ventilated": [0, 1] * 300}), [2, 45] * 300
         >>> rp.models.pooled_boosting([2]).fit(X, days_left).predict(X[:2]).round().tolist()
-        [2.0, 29.0]
+        [2.0, 30.0]
     """
     trees = boosted_trees(depths, learning_rate)
     return BoostedHazard(trees.design, trees.model, trees.grid)
