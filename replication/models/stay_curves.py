@@ -51,7 +51,7 @@ class BoostedLogOdds:
 
     def by_day(self, X: pd.DataFrame, limit: int) -> np.ndarray:
         every_day = np.arange(1, limit + 1)
-        spread = np.geomspace(1, limit, _DAYS_ASKED).round()
+        spread = np.geomspace(1, limit, _DAYS_ASKED).round().astype(int)
         asked = np.unique(every_day if limit <= _DAYS_ASKED else spread)
         matrix, day, columns = tree_matrix(self.design.transform(X), X, 0), _day(X), []
         for ahead in asked:
