@@ -189,7 +189,8 @@ def lasso_path(X: np.ndarray, y: np.ndarray, fold: np.ndarray, n_penalties: int 
     coef[:, 0] = logit(np.clip(weight @ y, 1e-6, 1 - 1e-6))
     target, risk = (weight * y) @ Z, np.empty_like(weight)
     path: list[np.ndarray] = []
-    losses, explained, stale = [], [], True
+    explained: list[float] = []
+    losses, stale = [], True
     for penalty in penalties:
         if len(path) > 1:
             # Start where the last two solutions point, unless a coefficient would change sign.
@@ -211,11 +212,15 @@ def lasso_path(X: np.ndarray, y: np.ndarray, fold: np.ndarray, n_penalties: int 
             ):
                 break
         stale = attempt > 1
+        # A smaller penalty can only fit better, so a worse fit means that Newton's steps ran away.
+        fit = deviance(y, Z @ coef[-1])
+        if explained and not fit < 1.001 * explained[-1]:
+            break
         path.append(coef.copy())
         held_out = np.clip(np.einsum("fn,fn->n", test, coef[:-1] @ Z.T), -11.5, 11.5)
         loss = 2 * (np.log1p(np.exp(held_out)) - y * held_out)
         losses.append(test @ loss / test.sum(axis=1))
-        explained.append(deviance(y, Z @ coef[-1]))
+        explained.append(fit)
         gain = (explained[-2] - explained[-1]) / explained[0] if len(path) > 5 else 1
         if gain < 1e-5 or explained[-1] < 0.001 * explained[0]:
             break

@@ -8,7 +8,14 @@ from benchmarks.freeze import regression_tables
 from replication.evaluation.coefficients import equation
 from replication.models import ChainedImputer, Design, ProtocolLogistic
 from replication.models.imputation import Pooled
-from replication.models.logistic import fit_logistic, lasso_path, log_odds, stepwise, with_intercept
+from replication.models.logistic import (
+    deviance,
+    fit_logistic,
+    lasso_path,
+    log_odds,
+    stepwise,
+    with_intercept,
+)
 from replication.models.terms import spline_basis
 
 TABLES = regression_tables()
@@ -168,3 +175,13 @@ def test_stepwise_skips_no_move_that_trying_them_all_would_take(seed):
     while aic(best := min(inside ^ np.eye(16, dtype=bool), key=aic)) < aic(inside):
         inside = best
     assert stepwise([X], y, list(range(16)), start_full).terms == list(np.flatnonzero(inside))
+
+
+def test_the_lassos_path_keeps_no_fit_that_ran_away():
+    rng = np.random.default_rng(1)
+    x = rng.lognormal(0, 1.2, 300)
+    X, y = np.c_[x, x**2, x**3], 1.0 * (rng.random(300) < 1 / (1 + np.e / x))
+    path = lasso_path(X, y, np.arange(300) % 3)
+    fits = [deviance(y, with_intercept(X) @ coef) for coef in path.coef]
+    assert len(fits) > 20
+    assert max(fits) == pytest.approx(fits[0])
