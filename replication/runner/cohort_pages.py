@@ -69,6 +69,7 @@ def _result(own: Result) -> page.Html:
     content = page.prose(
         f"In the fair contest {direction_and_size(gain, margin)}: machine learning's gain is",
         f"{interval(gain, signed=True)} of {metric}. The verdict is “{found['verdict']}”.",
+        "Neither side is clearly better than no model." * (found["verdict"] == "no useful model"),
         style="answer",
     )
     claims = [claim for claim in planned_claims().values() if claim.kind == kind]
@@ -81,8 +82,9 @@ def _result(own: Result) -> page.Html:
         ]
         for pair in dict.fromkeys(pairs)
     ]
+    unit = "stays" if kind == "stays" else "rows"
     notes = [
-        f"From {'a random sample of' if is_sample else 'all'} {found['rows']:,} rows, in five folds",
+        f"From {'a random sample of' if is_sample else 'all'} {found['rows']:,} {unit}, in five folds",
         f"dealt {'twice' if found['deals'] > 1 else 'once'}, with 95% intervals. A positive gain",
         "favours the first model, and the grey band is the margin.",
     ]

@@ -104,7 +104,8 @@ def claims_markdown(evidence: Evidence, studies: list[str]) -> str:
 
 
 def cohort_title(name: str) -> str:
-    return capital(open_cohorts()[name].title.removeprefix("the "))
+    title = open_cohorts()[name].title.removeprefix("the ")
+    return title if title[1].isupper() else capital(title)
 
 
 def cohort_link(name: str) -> page.Html:
@@ -184,14 +185,16 @@ def _claim(evidence: Evidence, claim: PlannedClaim) -> page.Html:
 def _findings(evidence: Evidence, claim: PlannedClaim) -> Iterator[str]:
     said = {"holds": "this holds", "fails": "this fails", "cannot tell": "one cannot tell"}
     for test, cohorts in _tests(evidence, claim).items():
-        gain = pooled(cohorts).average
+        gain, near = pooled(cohorts).average, closest(cohorts, claim.study)
         yield (
             f"By {test.lower()}, {said[claim.verdict(gain)]}: "
             f"{direction_and_size(gain, MARGINS[claim.kind])}, with a pooled gain of "
             f"{_gain(gain, claim.kind)}."
         )
+        if (verdict := claim.verdict(pooled(near).average)) != claim.verdict(gain):
+            yield f"In the {len(near)} cohorts closest to the paper's patients, {said[verdict]}."
     yield (
-        f"That is over {len(cohorts)} public cohorts with a median of "
+        f"In all there are {len(cohorts)} public cohorts with a median of "
         f"{cohorts['rows'].median():,.0f} rows, and most are unlike the paper's patients."
     )
 

@@ -60,8 +60,8 @@ def test_only_a_paper_build_is_stored(change, cause, built):
 
 def test_the_readme_has_the_stored_headline():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert "Verdict" in readme
-    assert stored.with_headline(readme.replace("| Verdict |", "| Stale |")) == readme
+    assert "| Cohorts |" in readme
+    assert stored.with_headline(readme.replace("| Cohorts |", "| Stale |")) == readme
 
 
 def test_what_was_not_rerun_or_never_stored_is_named(built):
