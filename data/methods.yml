@@ -229,7 +229,7 @@ given:
 shared:
   patients: >-
     The analysis included {{ patients }} patients.
-    {% if may_repeat %} A patient could contribute more than one {{ "stay" if kind == "stays" else "record" }}.
+    {% if may_repeat %} Any {{ "stays" if kind == "stays" else "records" }} of the same patient were linked by an identifier.
     {% else %} Each {{ "stay" if kind == "stays" else "record" }} was taken to be a different patient's.
     {% endif %}
 

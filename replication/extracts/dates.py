@@ -24,6 +24,9 @@ def parse_dates(text: pd.Series, name: str, date_format: str | None) -> pd.Serie
     local = text.str.replace(ZONE, r"\1", regex=True)
     if date_format and "%" in date_format:
         dates = _by_pattern(local, date_format)
+    elif len(local) and local.str.fullmatch(r"(?:19|20)\d\d(?:\.0)?").all():
+        # As counts of days these would all fall in one half of 1905, or of 1965.
+        dates = _by_pattern(local.str[:4], "%Y")
     elif len(local) and local.str.fullmatch(r"-?\d{1,5}(?:\.\d+)?").all():
         if date_format not in EPOCHS:
             raise Refusal(

@@ -95,7 +95,7 @@ class Risk(Section):
 
 
 def _columns(value: Any) -> Any:
-    return [own if isinstance(own, dict | Risk) else {"column": own} for own in _listed(value)]
+    return [own if isinstance(own, dict | Section) else {"column": own} for own in _listed(value)]
 
 
 class Ending(Section):
@@ -140,7 +140,7 @@ class Label(Section):
 
 
 class Mapping(Section):
-    outcome: Annotated[list[Outcome], BeforeValidator(_listed)] = []
+    outcome: Annotated[list[Outcome], BeforeValidator(_columns)] = []
     predictors: Names = []
     risk: Annotated[list[Risk], BeforeValidator(_columns)] = []
     categorical: Names = []
@@ -278,15 +278,12 @@ def _equation(text: Any, folder: Path) -> Any:
 
 
 def keyword_mapping(keys: dict[str, Any]) -> Mapping:
-    """A mapping from Python, where any collection is a list and an outcome may be just a name."""
+    """A mapping from Python, where any collection is a list."""
     keys = {
         key: list(value) if is_list_like(value) and not isinstance(value, dict) else value
         for key, value in keys.items()
     }
-    outcomes = _listed(keys.get("outcome", []))
-    return checked_mapping(
-        keys | {"outcome": [{"column": o} if isinstance(o, str | int) else o for o in outcomes]}
-    )
+    return checked_mapping(keys)
 
 
 def checked_mapping(keys: dict[str, Any]) -> Mapping:

@@ -204,6 +204,8 @@ class Table:
             )
         self.sources(name)
         column, kind = self.evaluate(self._expression(key)), self.kinds.get(key)
+        if column.dtype == "str":  # Blank text is missing, as it is in a file.
+            column = column.mask(column.str.strip() == "")
         if kind == "label" or (column.dtype == "str" and kind is None):
             known = self.known.get(key)
             labels = respelt(column, known.levels) if known else as_labels(column)

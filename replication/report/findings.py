@@ -120,6 +120,10 @@ def final_model(
         )
         return
     opening = f"The final model was a penalised {model_name(final.description)}."
+    if final.name == "regression":
+        opening += (
+            " Each refit chose its own form, so its held-out scores are the best regression's."
+        )
     plain = {name: _without_unit(report, name, label) for name, label in names.items()}
     _say(report, ratios, lambda shown: [opening, *_clearest(shown, plain)])
 

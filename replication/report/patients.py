@@ -80,3 +80,14 @@ def table_one(
     original = page.table(side_by_side(there, label), "The paper's patients")
     own = page.table(side_by_side(here, label), caption, note)
     return own + page.folded("The paper's own table", original)
+
+
+def cuts_of_thirds(cohort: Cohort, label: Callable[[str], str]) -> page.Html:
+    """Where each predictor that is also a subgroup was cut."""
+    sentences = []
+    for name in cohort.subgroups.columns.intersection(cohort.X.select_dtypes("number").columns):
+        tops = cohort.X[name].groupby(cohort.subgroups[name].array, observed=True).max()
+        if len(tops) == 3 < cohort.X[name].nunique():
+            low, high = (f"{float(f'{top:.3g}'):,g}" for top in tops.iloc[:2])
+            sentences.append(f"The thirds of “{label(name)}” are cut above {low} and above {high}.")
+    return page.prose(*sentences, style="footnote")

@@ -249,6 +249,8 @@ class Report(Display):
                 digits=2,
                 by="subgroup",
             )
+            # Like Table 1's quartiles, these tell nothing of any one patient.
+            self.show_each(lambda _: patients.cuts_of_thirds(self.cohort, self.label))
 
     def effects(self, ratios: pd.DataFrame, model: str) -> None:
         """Records and draws the rows of `effect_ratios`."""

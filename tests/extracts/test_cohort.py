@@ -268,3 +268,14 @@ def test_a_pandas_category_of_numbers_is_a_label(patients, mapping):
         "2",
         "3",
     ]
+
+
+def test_derived_text_that_is_blank_is_missing(patients, cohort_of):
+    derive = {"bearing": "regexp_extract(unit, 'North|South')"}
+    cohort = cohort_of(patients, derive=derive, predictors=["age", "bearing"])
+    assert list(cohort.X["bearing"].cat.categories) == ["North", "South"]
+    assert cohort.X["bearing"].isna().sum() == (patients["unit"] == "West").sum()
+
+
+def test_an_outcome_may_be_just_a_name(patients, cohort_of):
+    assert cohort_of(patients, "days", outcome="stay").y.tolist() == patients["stay"].tolist()

@@ -26,7 +26,7 @@ def test_yaml_does_not_reinterpret_values(tmp_path):
         ("outcome: {column: y}\npredictor: [a]", "Did you mean 'predictors'"),
         ("outcome: {colum: y}\npredictors: [a]", "Did you mean 'column'"),
         ("outcome: {column: y}", "give the `predictors` or"),
-        ("outcome: y\npredictors: [a]", "as in {column: name}"),
+        ("predictors: [a]", "as in {column: name}"),
         ("outcome: {column: y}\npredictors: [a]\npredictors: [b]", "comes twice"),
         ("outcome: {column: y, above: 2, positive: 1}\npredictors: [a]", "not both"),
         ("outcome: [", "not valid YAML"),

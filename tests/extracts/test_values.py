@@ -203,3 +203,9 @@ def test_digits_of_another_script_are_refused():
 def test_text_that_comes_as_bytes_is_text():
     assert ColumnReader().read(pd.Series([b"1", b"2"]), "x").tolist() == [1, 2]
     assert ColumnReader().read(pd.Series([b"F", b"M"]), "x").tolist() == ["F", "M"]
+
+
+@pytest.mark.parametrize("date_format", [None, "excel", "sas"])
+def test_years_are_not_counts_of_days(date_format):
+    dates = read("1984", "2003", kind="date", date_format=date_format)
+    assert [date.year for date in dates] == [1984, 2003]

@@ -8,6 +8,7 @@ from scipy import stats
 import replication as rp
 from replication.evaluation.description import p_between_cohorts, p_between_levels
 from replication.report import tables
+from replication.report.patients import cuts_of_thirds
 from replication.report.record import SYNTHETIC, Report
 from replication.report.settings import Settings
 
@@ -66,3 +67,9 @@ def test_table_one_has_a_column_for_each_outcome(patients, cohort_of, capsys):
         next(line for line in lines if line[0] == "Age")[2]
         == f"{ages.mean():.1f} ({ages.std():.1f})"
     )
+
+
+def test_thirds_say_where_they_are_cut():
+    frame = pd.DataFrame({"age": np.arange(300) // 10, "died": np.arange(300) % 2})
+    cohort = rp.Cohort.from_frame(frame, outcome="died", predictors=["age"], subgroups=["age"])
+    assert "cut above 9 and above 19" in cuts_of_thirds(cohort, str).markup
