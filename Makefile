@@ -34,6 +34,7 @@ open-data: $(READY)
 bench: $(READY)
 	$(BIN)/pip install --quiet scikit-survival==0.28.0
 	$(BIN)/python -m benchmarks.forest $(OPEN_DATA)
+	$(BIN)/python -m benchmarks.contest 2000
 	$(BIN)/python -m benchmarks.regression
 	$(BIN)/python -m benchmarks.screening
 ifdef OPEN_DATA

@@ -17,6 +17,7 @@ WITHHELD = "More is in the whole report."
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\b\d{{4}}[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?[-/.]\d\d?[-/.]\d{{4}}\b|\b\d\d?/\d\d?/\d\d\b"
+    r"|\b\d\d\.\d\d\.\d\d\b"
     rf"|\b\d\d?[-\s]?{_MONTH}[-\s]?\d\d|\b{_MONTH} \d\d?, \d{{4}}",
     re.IGNORECASE,
 )

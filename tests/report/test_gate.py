@@ -154,6 +154,7 @@ def test_an_unknown_score_is_hidden(patients, cohort_of):
         ("The share is 0.133333.", WITHHELD),
         ("They came on 2024-03-01.", WITHHELD),
         ("They came on 1 March 2024.", WITHHELD),
+        ("They came on 12.03.21.", WITHHELD),
         ("One had an Exoskeleton.", WITHHELD),
         ("It misses in 2 of the 12 hospitals, over 20 refits (95% interval), by day 3.", None),
         ("Right risks have an intercept of 0 and a slope of 1 (Riley et al., 2020).", None),
