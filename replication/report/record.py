@@ -371,10 +371,8 @@ class Report(Display):
             horizon=horizon,
         )
         about = f"for “{self.outcome}” " if self.one_of_several else ""
-        claim = (
-            f"{self.paper['conclusion']}, {about}in {self.origin.title} "
-            f"(gain in {metric_name(contest.metric)})"
-        )
+        tested = self.paper.get("tested_as", self.paper["conclusion"])
+        claim = f"{tested}, {about}in {self.origin.title} (gain in {metric_name(contest.metric)})"
         self.ledger.add(claim, source, "", trial.gain, self.origin.basis, trial.verdict)
 
     def audit(self, **computed: Any) -> None:

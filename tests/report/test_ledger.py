@@ -102,3 +102,11 @@ def test_a_conclusion_on_real_patients(gain, claims_gain, verdict, patients, coh
     contest = SimpleNamespace(metric="auroc", gain=Estimate(*gain), margin=0.01)
     report.test_conclusion(contest, "Abstract", claims_gain)
     assert report.ledger.frame["verdict"].tolist() == [verdict]
+
+
+def test_the_ledger_names_the_models_that_met(patients, cohort_of):
+    report = Report("nicu", YOUR_DATA, cohort_of(patients), Settings())
+    contest = SimpleNamespace(metric="r2", gain=Estimate(0.01, 0, 0.02), margin=0.02)
+    report.test_conclusion(contest, "Section 7", claims_gain=True)
+    (claim,) = report.ledger.frame["claim"]
+    assert claim.startswith("Machine learning beats the best hazard regression, in ")
