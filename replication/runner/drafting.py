@@ -103,6 +103,7 @@ def draft_mapping(
     names = names or _guess_outcome(study, columns, target)
     roles = guessing.guess_roles(columns.drop(columns=names), daily=target == "stays")
     blocks, from_events = [], dict[str, str]()
+    identifiers = [columns[roles["stay"]]] if {"stay", "day"} <= roles.keys() else []
     for file, table in beside.items():
         own, taken = _read_columns(table, missing)[0], set(map(name_key, [*columns, *from_events]))
         try:
@@ -111,6 +112,7 @@ def draft_mapping(
         except Refusal as refusal:
             raise refusal.within(file) from None
         blocks.append(block)
+        identifiers.append(own[theirs])
         from_events |= made
     left_out = {name: f"the {role}" for role, name in roles.items()}
     if "site" in roles:
@@ -141,7 +143,7 @@ def draft_mapping(
         lines.append(f"stay: {question if 'day' in roles else EACH_ROW}")
     lines += [f"{role}: {_quoted(name)}" for role, name in roles.items()]
     if target == "stays":
-        lines += _stay_lines(columns, roles, blocks)
+        lines += _stay_lines(identifiers, roles, blocks)
     if not study and (groups := guessing.guess_subgroups(predictors)):
         lines.append(f"subgroups: [{', '.join(map(_quoted, groups))}]  # To report performance by")
     if missing:
@@ -280,10 +282,10 @@ def _name_beside(data: Path, events: Path) -> str:
 
 
 def _stay_lines(
-    columns: pd.DataFrame, roles: dict[str, str], blocks: list[dict[str, object]]
+    identifiers: list[pd.Series], roles: dict[str, str], blocks: list[dict[str, object]]
 ) -> list[str]:
     lines = []
-    if {"stay", "day"} <= roles.keys() and columns[roles["stay"]].isna().mean() > 0.25:
+    if any(column.isna().mean() > 0.25 for column in identifiers):
         lines.append("fill_down: true  # A blank identifier is that of the row above")
     if "date" in roles:
         lines.append("# exported: YYYY-MM-DD  # The day of the export, if open stays are left out")

@@ -23,7 +23,7 @@ def link(stays: pd.DataFrame, events: pd.DataFrame, stay: str | None) -> tuple[s
     unique = [n for n, column in stays.items() if column.is_unique and not column.hasnans]
     shares = {
         (ours, theirs): (
-            events[theirs].astype("str").isin(stays[ours].astype("str")).mean()
+            events[theirs].ffill().astype("str").isin(stays[ours].astype("str")).mean()
             + (name_key(ours) == name_key(theirs))
         )
         for ours in ([stay] if stay else unique)

@@ -20,7 +20,7 @@ from replication.studies.study import Study
 # Names, as `is_named` sees them: words in lower case, joined by underscores.
 STAY = (
     r"(hosp(ital)?_?|total_|icu_)?(s?los|(length_of_)?stay)(_days)?"
-    r"|(time|days)_in_hospital|(care|hospital)_days"
+    r"|(time|days)_(in|on)_(hospital|ward|unit|n?icu)|(care|hospital)_days"
 )
 _ANY_STAY = r"(.*_)?los(_.*)?"
 _EVENT = (

@@ -68,3 +68,18 @@ def test_an_identifier_on_first_rows_only_is_drafted_to_fill_down(stays, tmp_pat
     sheet = daily[["age"]].assign(day=day, stay_id=daily["episode"].where(day == 0))
     drafted(tmp_path, sheet)
     assert read(tmp_path).y.tolist() == stays["los"].tolist()
+
+
+def test_so_is_one_in_a_table_of_events(stays, tmp_path):
+    tests = stays.loc[stays.index.repeat(3), ["episode"]].rename(columns={"episode": "case"})
+    number = tests.groupby("case").cumcount()
+    tests = tests.assign(case=tests["case"].where(number == 0), hours=1 + number)
+    drafted(tmp_path, stays, tests.assign(pulse=60 + tests.index % 40 + number))
+    assert read(tmp_path).X["pulse"].tolist() == (62 + stays.index % 40).tolist()
+
+
+@pytest.mark.parametrize("name", ["Days on ward", "days_in_unit"])
+def test_the_length_of_a_stay_is_drafted_as_the_outcome(name, stays, tmp_path):
+    drafted(tmp_path, stays.rename(columns={"los": name}))
+    found = read(tmp_path)
+    assert (found.y.tolist(), list(found.X)) == (stays["los"].tolist(), ["age"])
