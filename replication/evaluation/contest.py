@@ -1,7 +1,7 @@
 """The contest: does machine learning beat the best regression, and which model should be used?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -179,7 +179,7 @@ def compare_models(
         kept = keep
     name, fitted = _fit_final(kept, entrants, {n: learners[n] for n in storable}, rows)
     held_out = _once(predictions, name)
-    final = FinalModel.of(name, fitted, cohort, held_out)
+    final = replace(FinalModel.of(name, fitted, cohort, held_out), is_useful=bool(is_useful))
 
     scores = score(predictions, list(dict.fromkeys([metric, *entrants.metrics])))
     # A constant varies only by fold, so it has no slope to speak of.

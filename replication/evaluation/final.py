@@ -32,6 +32,7 @@ class FinalModel:
         extras: Whatever else scoring needs, as plain data.
         given: A stored model that this one updates. Its prediction is the mapping's first `risk`.
         folder: Where it is stored, if it was loaded.
+        is_useful: False if the verdict was "no useful model", whose advice is to use none.
     """
 
     name: str
@@ -41,6 +42,7 @@ class FinalModel:
     extras: dict[str, Any] = field(default_factory=dict, repr=False)
     given: "FinalModel | None" = field(default=None, repr=False)
     folder: PathLike[str] | None = field(default=None, repr=False)
+    is_useful: bool = True
 
     @classmethod
     def of(cls, name: str, estimator: Any, cohort: Cohort, held_out: pd.DataFrame) -> Self:

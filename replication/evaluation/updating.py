@@ -131,7 +131,8 @@ def update_model(
     kept = choices[step] or advised
     used = cohort if kept == "refitted" else lines
     final = FinalModel.of(NAMES[kept], fit(Updated(kept), used), used, rows[kept])
-    final, fuller = replace(final, given=given), score_given(as_given, metrics_for(cohort.y))
+    final = replace(final, given=given, is_useful=verdict != "no useful model")
+    fuller = score_given(as_given, metrics_for(cohort.y))
     return Updating(cohort, predictions, scores, advised, verdict, final, fuller)
 
 

@@ -34,7 +34,8 @@ def store_models(folder: Path, models: list[tuple[FinalModel, pd.DataFrame]]) ->
         made_up = _made_up_rows([term for term in terms if term.name in X], X)
         check = {"rows": made_up.to_dict("list"), "predictions": predict(fitted, made_up).tolist()}
         about = storing.store(fitted, path.parent, f"trees-{number}")
-        stored.append({"outcome": final.outcome, "name": final.name, **about, "check": check})
+        named = {"outcome": final.outcome, "name": final.name, "useful": final.is_useful}
+        stored.append({**named, **about, "check": check})
     rules = first.rules.model_dump(exclude_defaults=True)
     content = {"format": FORMAT, "layout": rules, "models": stored, **first.extras}
     if first.given and first.given.folder:
@@ -71,9 +72,12 @@ def load_models(folder: Path) -> list[FinalModel]:
             predicted = fitted.predict(pd.DataFrame(check["rows"]))
             if not np.allclose(predicted, check["predictions"], 1e-4, 1e-6):
                 raise ValueError("it no longer gives the predictions that were stored with it")
-            name = stored.get("name", "model")  # Format 1 has none.
+            # Format 1 has no name, and older models do not say whether they are useful.
+            name, is_useful = stored.get("name", "model"), stored.get("useful", True)
             models.append(
-                FinalModel(name, stored["outcome"], fitted, rules, content, given, path.parent)
+                FinalModel(
+                    name, stored["outcome"], fitted, rules, content, given, path.parent, is_useful
+                )
             )
         return models
     except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:

@@ -11,6 +11,12 @@ from replication.extracts.values import name_key
 from replication.report.stored_models import load_models
 from replication.runner.files import write_new
 from replication.runner.forecasting import score_stays
+from replication.wording import listing
+
+_USE_NONE = (
+    "Warning: the run found no useful model of “{}”, and advises using none. These predictions "
+    "are only for examining it, and each row's flags say so."
+)
 
 
 def predict_file(folder: Path, data: Path, mapping: Path | None, out: Path) -> str:
@@ -36,12 +42,18 @@ def predict_file(folder: Path, data: Path, mapping: Path | None, out: Path) -> s
         raise Refusal(
             f"The file already has a column {min(taken)!r}. Rename it, so that it is not mistaken for ours."
         )
+    odd = scored["flags"].str.split("; ").explode().value_counts().drop("", errors="ignore")
+    useless = [model.outcome for model in models if not model.is_useful]
+    if useless:
+        flag = f"not for use: no useful model of {listing(useless)}"
+        scored["flags"] = (f"{flag}; " + scored["flags"]).str.removesuffix("; ")
     rows = as_text(cells).set_axis(cells.index)
     write_new({out: pd.concat([rows, scored.round(6)], axis="columns")} | others)
 
-    odd = scored["flags"].str.split("; ").explode().value_counts().drop("", errors="ignore")
     lines = [
         f"Scored {len(cells):,} rows into {out}",
         *(f"  {text}: {count:,}" for text, count in odd.items()),
+        *(f"The census forecast is in {path}" for path in others),
+        *(_USE_NONE.format(outcome) for outcome in useless),
     ]
-    return "\n".join(lines + [f"The census forecast is in {path}" for path in others])
+    return "\n".join(lines)

@@ -103,6 +103,7 @@ def test_the_regression_scores_as_the_truth_would_and_is_kept(contest):
     assert r2["constant"] < 0.1 < r2["regression"]
     assert (contest.metric, contest.margin, contest.model.name) == ("r2", 0.02, "regression")
     assert f"counted up to {LIMIT}" in contest.answer
+    assert contest.model.is_useful
 
 
 def test_a_patient_is_tested_in_one_fold_on_weighted_days(contest):
@@ -113,7 +114,7 @@ def test_a_patient_is_tested_in_one_fold_on_weighted_days(contest):
     assert len(held_out) < 0.8 * len(contest.cohort)
 
 
-def test_no_model_gains_by_recognising_a_patient():
+def test_no_model_gains_by_recognising_a_patient(tmp_path):
     rng = np.random.default_rng(0)
     people = pd.DataFrame(rng.normal(size=(150, 3)), columns=list("abc"))
     people = people.assign(person=range(150), days=rng.geometric(0.1, 150), end="home")
@@ -126,6 +127,15 @@ def test_no_model_gains_by_recognising_a_patient():
     assert result.scores.query("metric == 'r2'")["value"].max() < 0.05
     # Inner folds that shared a patient would favour the model that learns by heart.
     assert "neighbours" not in set(result.choices["machine_learning"])
+
+    store_models(tmp_path, [(result.model, result.cohort.X)])
+    twice.tail(5).to_csv(tmp_path / "new.csv", index=False)
+    assert "advises using none" in predict_file(
+        tmp_path, tmp_path / "new.csv", None, tmp_path / "out.csv"
+    )
+    assert set(pd.read_csv(tmp_path / "out.csv")["flags"]) == {
+        "not for use: no useful model of days left"
+    }
 
 
 @pytest.mark.parametrize("keep", ["lines", "xgboost", "forest"])

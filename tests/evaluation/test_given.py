@@ -116,6 +116,7 @@ def simulated(truth, n=4000, seed=0, days=False, **keys):
 def test_the_advice_is_the_least_that_mends_the_model(truth, step, verdict, days):
     found = update_model(simulated(truth, days=days))
     assert (found.advised, found.step, found.verdict) == (step, step, verdict)
+    assert found.model.is_useful == (verdict != "no useful model")
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from xgboost import XGBRegressor
 
 from replication.errors import Refusal
+from replication.evaluation.final import FinalModel
 from replication.evaluation.resampling import fit, predict
 from replication.evaluation.trajectories import kinds_of, trajectories
 from replication.extracts.cohort import Cohort
@@ -26,7 +28,7 @@ from replication.models import (
     calibrated_forest,
     days_forest,
 )
-from replication.report.stored_models import load_models
+from replication.report.stored_models import load_models, store_models
 from replication.runner.predicting import predict_file
 from tests.storing import store_fitted
 
@@ -70,6 +72,21 @@ def test_a_stored_model_predicts_as_the_fitted_one(name, patients, cohort_of, tm
         predict(fit(model, cohort), cohort.X), abs=1e-5
     )
     assert set(result["flags"]) == {""}
+
+
+def test_a_model_that_the_run_advised_against_says_so(patients, cohort_of, tmp_path):
+    cohort = cohort_of(patients)
+    fitted, rules = fit(MODELS["logistic"][1], cohort), ReadingRules.of(cohort)
+    good = FinalModel("regression", "death", fitted, rules)
+    poor = replace(good, outcome="a fall", is_useful=False)
+    store_models(tmp_path, [(good, cohort.X), (poor, cohort.X)])
+    patients.head(2).assign(aid=["Cane", "Skates"]).to_csv(tmp_path / "new.csv", index=False)
+    said = predict_file(tmp_path, tmp_path / "new.csv", None, tmp_path / "out.csv")
+    assert "no useful model of “a fall”, and advises using none" in said
+    assert "death" not in said
+    plain, odd = pd.read_csv(tmp_path / "out.csv")["flags"]
+    assert plain == "not for use: no useful model of a fall"
+    assert odd.startswith(f"{plain}; aid")
 
 
 def test_odd_rows_are_scored_and_flagged_by_name(patients, cohort_of, tmp_path):
