@@ -55,13 +55,16 @@ def forecast(
     date = own["admitted"] + pd.to_timedelta(day, unit="D")
     current = (own["ending"] == NOT_YET) & (own[LENGTH] == day)
     # New admissions alone are not the whole unit.
-    today = date[current & ~own["no_length"]].max()
+    today = _tonight(date[current & ~own["no_length"]])
     stale = current & (today - date > pd.Timedelta(days=STALE_AFTER))
     odd = {
         "the stay's first days are missing": own["first_day"] > 0,
         "no length so far, so scored as on the day of admission": own["no_length"],
         "an ending unseen in training, read as having left": own["new_ending"],
         "last seen days before the others, so not in the census": stale,
+        "its days so far end later than most open stays', so check them": (
+            current & ~own["no_length"] & (date > today)
+        ),
         "beyond the longest stay in training, and scored as its last day": pd.Series(
             day > extras["longest"], days.index
         ),
@@ -83,3 +86,14 @@ def forecast(
         .fillna({"flags": "not scored: outside its stay"})
     )
     return Forecasts(scored, survival[current, : horizons[-1] + 1], today)
+
+
+def _tonight(last_seen: pd.Series) -> pd.Timestamp:
+    """The latest date on which most open stays were just seen or, with no such date, the latest.
+
+    Otherwise one mistyped length would move the date on, and leave everyone else out of the census.
+    """
+    counts = last_seen.value_counts().sort_index()
+    recent = counts.rolling(pd.Timedelta(days=STALE_AFTER + 1)).sum()
+    agreed = recent.index[recent > counts.sum() / 2]
+    return agreed[-1] if len(agreed) else last_seen.max()

@@ -210,6 +210,22 @@ def test_odd_stays_are_flagged(tmp_path):
     ] == expected
 
 
+def test_one_mistyped_length_does_not_empty_the_census(tmp_path):
+    rows = pd.DataFrame(
+        {
+            "stay_id": [1, 2, 3, 4],
+            "admission_date": ["2020-08-01", "2020-08-03", "2020-08-04", "2020-07-23"],
+            "day": [3, 0, 0, 21],
+            "ending": "not yet",
+            "gestation_days": 270,
+            "respiratory_support": "Non-invasive ventilation",
+        }
+    )
+    result = scored(rows, tmp_path, STORED / "format-1" / "forest")
+    assert result["flags"].str.contains("end later than most").tolist() == [False] * 3 + [True]
+    assert pd.read_csv(tmp_path / "out-census.csv")["census_mean"][0] == 4
+
+
 def awkward_export(seed, n=240):
     """Text whose reading depends on the whole column, unless training's rules are applied."""
     rng = np.random.default_rng(seed)
