@@ -29,6 +29,9 @@ contest:
     {% endif %}
 
   Missing data: >-
+    {% if kind == "stays" %}
+    On a day without a value, the stay's last known one was carried forward. What follows applied where there was none.
+    {% endif %}
     Any missing value of a continuous predictor was replaced by the median of the training data, with an
     indicator of missingness. Any missing value of a categorical predictor formed a category of its own.
     The same rules apply when the model is used on a new patient. Multiple imputation was not used.
@@ -134,7 +137,8 @@ contest:
     {% if "auroc_within_hospitals" in measures %} The AUROC was also estimated among patients of the same hospital.
     {% endif %}
     {% if "crps" in measures %}
-    The census forecast added a model of admissions by weekday and season to the current patients' survival curves.
+    The census forecast added a model of admissions, by weekday and, given a year of them, by season, to the
+    current patients' survival curves.
     It was refitted at each cut in time and replayed on the evenings up to the next, beside the current census and
     the same weekday's mean over eight weeks. It was scored by the mean absolute error, the continuous ranked
     probability score and the coverage of its 90% band, with t intervals over six blocks of dates.

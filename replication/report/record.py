@@ -146,9 +146,11 @@ class Report(Display):
         return self.results.record(rows, method=method, split=split, **keys)
 
     def provenance(self) -> None:
+        outcomes = quoted(map(self.label, self.cohort.outcomes))
+        predicted = outcomes if self.cohort.ending is None else "the days left of a stay"
         made = (
             f"Made from {self.origin.title} with the {self.settings.profile} profile and seed "
-            f"{self.settings.seed}. It predicts {quoted(map(self.label, self.cohort.outcomes))}."
+            f"{self.settings.seed}. It predicts {predicted}."
         )
         if self.gate is None:
             self.footnote(made, "No patient in it is real." if self.synthetic else "")

@@ -8,6 +8,7 @@ import pandas as pd
 from replication import plots
 from replication.evaluation import backtests
 from replication.report.display import Display
+from replication.report.findings import RESULTS
 from replication.report.record import Report
 from replication.wording import days, listing, model_name
 
@@ -58,7 +59,7 @@ def show_backtest(
     for horizon in scores["horizon"].unique():
         ahead.setdefault(backtests.finding(scores, horizon), []).append(horizon)
     parts = [f"{listing(map(days, own))} ahead it {how}" for how, own in ahead.items()]
-    report.say(said := f"The census forecast was backtested: {'; '.join(parts)}.")
+    report.say(said := f"The census forecast was backtested: {'; '.join(parts)}.", style=RESULTS)
     report.figure(
         plots.census(course, beds),
         f"The whole census, forecast {days(course['horizon'].iloc[0])} ahead, over what happened.",

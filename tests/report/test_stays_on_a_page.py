@@ -8,7 +8,10 @@ import replication as rp
 from replication.evaluation import survival
 from replication.evaluation.entrants import entrants_for
 from replication.evaluation.final import FinalModel
+from replication.report.findings import RESULTS
+from replication.report.methods import contest_methods
 from replication.report.record import YOUR_DATA, Report
+from replication.report.results import COLUMNS
 from replication.report.settings import Settings
 from replication.report.stays import draw_scores, negative_r2, show_backtest
 from replication.runner.aggregates import Aggregates
@@ -77,8 +80,22 @@ def test_the_real_backtest_is_shown_from_stored_aggregates(stays, exhibits):
         Report("nicu", YOUR_DATA, stays, Settings()), rows[~by_evening], rows[by_evening]
     )
     assert said in stored.summary["answer"]
+    # So the census's figure and tables are cited here, and not by the finding before.
+    assert f'class="{RESULTS}"' in exhibits[0].markup
     assert "<img" in exhibits[1].markup
     assert "same as today" in exhibits[2].markup
+
+
+def test_the_page_says_what_was_done_with_stays(stays, exhibits):
+    Report("nicu", YOUR_DATA, stays, Settings()).provenance()
+    assert "It predicts the days left of a stay." in exhibits[0].shared
+
+    learners = {"xgboost": None, "forest": rp.models.pooled_forest([30], 4)}
+    contest = rp.compare_models(stays, learners, folds=rp.k_folds(stays, 2), keep="lines")
+    backtested = pd.DataFrame([{"metric": "crps", "value": 1.0}], columns=COLUMNS)
+    text = " ".join(contest_methods(contest, stays, backtested, "Days").values())
+    assert "last known one was carried forward" in text
+    assert "given a year of them, by season" in text
 
 
 def test_the_census_file_says_what_its_backtest_found(frame, stays, tmp_path):
