@@ -68,6 +68,9 @@ def read_stays(cells: pd.DataFrame, mapping: Mapping, folder: Path) -> Stays:
     table = Table(cells, mapping, kinds | {str(mapping.stay): "identifier"})
     rows = _rows(table, str(mapping.stay))
     stays, excluded, about_export = _eligible(table, _stay_facts(table, rows), rows)
+    if stays.empty:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in excluded.items())
+        raise Refusal(f"Every stay is excluded. {reasons}.")
     days, notes, _ = _days(table, rows, stays, folder)
 
     roles = [name for name in (mapping.site, *mapping.subgroups) if name and name not in days]

@@ -295,3 +295,11 @@ def test_a_hospitals_name_is_gone_from_every_day_however_it_is_spelt():
     frame = admissions(40).assign(hospital=lambda f: np.where(f.index % 2, "Royal", "Northside"))
     stays = dated(frame, site="Hospital", predictors=["x", "hospital"])
     assert set(stays.days["hospital"]) == set(stays.site_key.values()) != {"Royal", "Northside"}
+
+
+def test_a_file_whose_stays_are_all_excluded_is_told_why():
+    frame = pd.DataFrame({"days": [1, 2, 3] * 40, "age": range(120)})
+    with pytest.raises(Refusal, match=r"Every stay is excluded.*filter: 120"):
+        Cohort.from_frame(
+            frame, target="stays", outcome="days", predictors=["age"], where="age < 0"
+        )
