@@ -2,6 +2,7 @@ title: >-
   Machine learning classifiers do not improve prediction of hospitalization > 2 days after
   fast-track hip and knee arthroplasty compared with a classical statistical risk model
 conclusion: Machine learning does not beat logistic regression
+tested_as: Machine learning does not beat the best regression
 
 flow: &flow  # Figure 1 and the text
   operated: 10709

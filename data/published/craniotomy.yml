@@ -3,6 +3,7 @@ title: >-
   ensembles to improve predictive performance
 own_conclusion: An ensemble predicts the stay well from preoperative data, in a second database too
 conclusion: An ensemble of algorithms improves on regression
+tested_as: Machine learning beats the best regression
 premise: Our question, and not the paper's conclusion. It reports no regression's score.
 
 admissions: &admissions {training: 41222, without_a_stay: 1, external: 4592}  # Methods and Results

@@ -2,6 +2,7 @@ title: >-
   Prediction of major complications and readmission after lumbar spinal fusion: a machine
   learning-driven approach
 conclusion: XGBoost beats logistic regression
+tested_as: Machine learning beats the best regression
 
 table1:
   rows: &patients 38788
