@@ -154,7 +154,7 @@ def test_an_interrupted_run_leaves_no_process_and_the_earlier_report(stop, comma
         time.sleep(0.2)
     family = run.children(recursive=True)
     if stop == "dead kernel":
-        run.children()[0].kill()
+        next(own for own in run.children() if "ipykernel_launcher" in own.cmdline()).kill()
     else:
         run.send_signal(getattr(signal, stop))
     messages = run.communicate(timeout=60)[1]
