@@ -6,8 +6,8 @@ validation_share: 0.3
 gusto:  # A published fit of 30-day death by R's rms, to the GUSTO-I data at hbiostat.org
   coefficients:
     Intercept: -3.4692
-    tx = SK: 0.0742
-    tx = tPA: -0.1358
+    tx = Streptokinase: 0.0742
+    tx = Alteplase: -0.1358
     age: 0.0796
     Killip = II: 0.6011
     Killip = III: 1.2092

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+import yaml
 from scipy.special import expit
 
 from replication import Cohort, read_table
@@ -239,5 +240,8 @@ def test_all_three_agree_on_every_row_of_support2(open_data, browser, tmp_path):
     expected = stored.score(read_table(path))["prediction"].to_numpy()
     for as_text in (False, True):
         assert by_sql(formula, path, as_text) == pytest.approx(expected, abs=1e-7)
-    rows = pd.read_csv(path)[list(cohort.X)].replace({"ca": {"yes": "Yes", "no": "No"}})
+    # The calculator offers each level by its label.
+    labels = yaml.load(about.mapping.read_text("utf-8"), yaml.BaseLoader)["labels"]
+    levels = {name: own["levels"] for name, own in labels.items() if "levels" in own}
+    rows = pd.read_csv(path)[list(cohort.X)].replace(levels)
     assert typed_in(opened(browser, formula), rows) == pytest.approx(expected, abs=1e-7)
