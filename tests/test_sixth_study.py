@@ -18,7 +18,7 @@ from replication.paths import BOOK, ROOT
 def test_a_new_study_needs_only_its_own_files(tmp_path):
     for folder in ("replication", "data"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    for name in ("book/book.css", "_config.yml"):
+    for name in ("book/book.css", "book/tables.js", "book/search.js", "_config.yml"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(ROOT / name, tmp_path / name)
     # The other chapters are left out, which keeps this short.
@@ -26,6 +26,9 @@ def test_a_new_study_needs_only_its_own_files(tmp_path):
         "# Front\n```{raw} html\n:file: generated/claims.html\n```"
     )
     chapters = [{"file": "notebooks/falls"}]
+    for linked in ("teaching", "glossary", "bibliography", "cohorts"):
+        (tmp_path / "book" / f"{linked}.md").write_text(f"# {linked}")
+        chapters.append({"file": f"book/{linked}"})
     contents = {"format": "jb-book", "root": "book/index", "parts": [{"chapters": chapters}]}
     (tmp_path / "_toc.yml").write_text(yaml.safe_dump(contents))
 
