@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from replication.errors import Refusal, suggestion
 from replication.evaluation import advice
-from replication.evaluation.curves import rounded_rate
+from replication.evaluation.curves import default_threshold
 from replication.evaluation.entrants import Entrants, entrants_for
 from replication.evaluation.final import FinalModel
 from replication.evaluation.intervals import Estimate
@@ -156,8 +156,7 @@ def compare_models(
     _refuse_bad_folds(rows, folds, metric)
 
     if is_flag(cohort.y):
-        # The event rate, to two figures: acting on those whose risk is above the average.
-        thresholds = thresholds or [min(float(f"{rounded_rate(cohort.y.to_frame('y')):.2g}"), 0.99)]
+        thresholds = thresholds or [default_threshold(cohort.y.to_frame("y"))]
 
     run = _validate_ladder(entrants, learners, rows, folds)
     losses = pd.DataFrame({name: run.inspected[name] for name in learners})

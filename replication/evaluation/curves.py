@@ -32,6 +32,11 @@ def rounded_rate(predictions: pd.DataFrame) -> float:
     return events / (events + others)
 
 
+def default_threshold(predictions: pd.DataFrame) -> float:
+    """The event rate, to two figures: acting on those whose risk is above the average."""
+    return min(float(f"{rounded_rate(predictions):.2g}"), 0.99)
+
+
 def smooth_counts(predictions: pd.DataFrame, marker: np.ndarray, cuts: np.ndarray) -> Confusion:
     """The shares in the four cells, at each cut on a marker, with no step for any one patient.
 

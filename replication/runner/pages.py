@@ -33,9 +33,8 @@ def through_the_gate(executed: NotebookNode) -> NotebookNode:
             shown = [_shared_markup(output) for output in cell.outputs]
             outputs = [_html(markup) for markup, _ in groupby(shown) if markup]
             tags = {"tags": sorted({*tags_of(cell), "remove-input"})}
-            cells += [nbformat.v4.new_code_cell("...", outputs=outputs, metadata=tags)] * bool(
-                outputs
-            )
+            if outputs:
+                cells.append(nbformat.v4.new_code_cell("...", outputs=outputs, metadata=tags))
         elif cell.cell_type == "markdown":
             # The cohort is not at hand here, so an author's own text can hold no count at all.
             is_safe = cell.source in ours or WITHHELD not in Words().shared(
