@@ -158,9 +158,7 @@ def compare_models(
     if is_flag(cohort.y):
         thresholds = thresholds or [default_threshold(cohort.y.to_frame("y"))]
 
-    run = _validate_ladder(entrants, learners, rows, folds)
-    losses = pd.DataFrame({name: run.inspected[name] for name in learners})
-    predictions = entrants.for_scoring(_with_rungs_and_sides(run, losses))
+    predictions, rungs, losses = _validate_ladder(entrants, learners, rows, folds)
     gains = compare(predictions, REGRESSION, metric, margin)
     sides = predictions[predictions["model"].isin([CONSTANT, REGRESSION, MACHINE_LEARNING])]
     is_useful = (compare(sides, CONSTANT, metric)["gain_low"] > 0).any()
@@ -185,7 +183,6 @@ def compare_models(
     scores = scores.query("model != @CONSTANT or metric != 'calibration_slope'").reset_index(
         drop=True
     )
-    rungs = [rung for rung, _ in run.inspected[REGRESSION]]
     choices = pd.DataFrame({REGRESSION: rungs, MACHINE_LEARNING: losses.idxmin(axis="columns")})
     pair = sides[sides["model"] != CONSTANT]
     of_decisions = [f"net_benefit:{threshold}" for threshold in thresholds] or ["mae"]
@@ -244,10 +241,14 @@ def _refuse_bad_folds(rows: Cohort, folds: Sequence[Split], metric: str) -> None
 
 def _validate_ladder(
     entrants: Entrants, learners: dict[str, Any], cohort: Cohort, folds: Sequence[Split]
-) -> Validation:
+) -> tuple[pd.DataFrame, list[str], pd.DataFrame]:
+    """All predictions, and for each fold the rung that it chose and its learners' inner losses."""
     everyone = {CONSTANT: entrants.constant, REGRESSION: entrants.regression} | learners
     inspect = {REGRESSION: _every_rung} | dict.fromkeys(learners, _held_out_loss)
-    return validate(everyone, cohort, folds, inspect)
+    run = validate(everyone, cohort, folds, inspect)
+    losses = pd.DataFrame({name: run.inspected[name] for name in learners})
+    rungs = [rung for rung, _ in run.inspected[REGRESSION]]
+    return entrants.for_scoring(_with_rungs_and_sides(run, losses)), rungs, losses
 
 
 def _every_rung(fitted: Any, _: object, test: pd.DataFrame) -> tuple[str, pd.DataFrame]:

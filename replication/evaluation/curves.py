@@ -18,6 +18,8 @@ from replication.models.logistic import log_odds
 # A smooth curve stops short of so many rows at each end, or of half a per cent if that is more.
 _TAIL_ROWS = 11
 _NODES = 400
+# A count that is shared is rounded to a multiple of this.
+STEP = 5
 
 
 def central_range(values: np.ndarray) -> np.ndarray:
@@ -28,7 +30,7 @@ def central_range(values: np.ndarray) -> np.ndarray:
 def rounded_rate(predictions: pd.DataFrame) -> float:
     """The event rate, from counts rounded to 5: a drawing of the exact one would give both back."""
     once = predictions.drop_duplicates("position") if "position" in predictions else predictions
-    events, others = (max(round(part.sum() / 5), 1) for part in (once["y"], 1 - once["y"]))
+    events, others = (max(round(part.sum() / STEP), 1) for part in (once["y"], 1 - once["y"]))
     return events / (events + others)
 
 

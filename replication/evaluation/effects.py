@@ -108,8 +108,8 @@ def effect_curves(
     if isinstance(model, Regression):
         curves = list(_banded_curves(model, _even_sample(cohort.X, 4000), grids))
     else:
-        X = _even_sample(cohort.X, 1000)
-        curves = [{"value": partial_dependence(model, X, n, list(at))} for n, at in grids.items()]
+        found = partial_dependence(model, _even_sample(cohort.X, 1000), grids)
+        curves = [{"value": means} for means in found.values()]
     parts = [
         pd.DataFrame({"variable": name, "at": grid, **curve})
         for (name, grid), curve in zip(grids.items(), curves, strict=True)

@@ -1,12 +1,11 @@
 """Which variables a fitted model leans on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import inspection
 
 from replication.evaluation.description import MOST_LEVELS, OTHER, pooled_levels
 from replication.evaluation.intervals import fold_interval
@@ -16,6 +15,8 @@ from replication.evaluation.resampling import fit, predict
 from replication.extracts.cohort import Cohort
 from replication.extracts.values import is_flag, is_label, patients_by_level
 from replication.models import Design
+
+_CELLS_AT_ONCE = 4_000_000
 
 
 def impurity_importance(pipeline: Any, *_: object) -> pd.Series:
@@ -84,12 +85,32 @@ def contrasts(cohort: Cohort) -> pd.DataFrame:
 
 
 def partial_dependence(
-    model: Any, X: pd.DataFrame, variable: str, values: Sequence[Any]
-) -> np.ndarray:
-    """The mean prediction with `variable` set to each value for everyone (Friedman, 2001)."""
-    grid = {variable: np.array(values, object if is_label(X[variable]) else float)}
-    found = inspection.partial_dependence(model, X, [variable], custom_values=grid, method="brute")
-    return found["average"][0].astype(float)
+    model: Any, X: pd.DataFrame, grids: Mapping[str, Iterable[Any]]
+) -> dict[str, np.ndarray]:
+    """The mean prediction with a variable set to each of its values for everyone (Friedman, 2001).
+
+    Many copies of `X` are predicted at once. scikit-learn's takes one at a time, and so spends
+    most of a wide table's time in encoding it.
+    """
+    points = [(name, value) for name, grid in grids.items() for value in grid]
+    means: dict[str, list[float]] = {name: [] for name in grids}
+    size = max(1, _CELLS_AT_ONCE // X.size)
+    for start in range(0, len(points), size):
+        batch = points[start : start + size]
+        copies = X.iloc[np.tile(np.arange(len(X)), len(batch))].reset_index(drop=True)
+        changed = {name: _editable(copies[name]) for name in dict(batch)}
+        for place, (name, value) in enumerate(batch):
+            changed[name][place * len(X) : (place + 1) * len(X)] = value
+        for name, values in changed.items():
+            copies[name] = values
+        predicted = predict(model, copies).reshape(len(batch), -1)
+        for (name, _), mean in zip(batch, predicted.mean(axis=1), strict=True):
+            means[name].append(mean)
+    return {name: np.array(own) for name, own in means.items()}
+
+
+def _editable(column: pd.Series) -> Any:
+    return column.array.copy() if is_label(column) else column.to_numpy(float, copy=True)
 
 
 def dependence_by_level(
@@ -130,8 +151,8 @@ def dependence_by_level(
     usable = found["level"] != OTHER
     if usable.any():
         sample = cohort.X.sample(min(rows, len(cohort)), random_state=0)
-        values = list(found.loc[usable, "at"])
-        found.loc[usable, "value"] = partial_dependence(fitted, sample, variable, values)
+        grid = {variable: found.loc[usable, "at"]}
+        found.loc[usable, "value"] = partial_dependence(fitted, sample, grid)[variable]
     return found[["variable", "level", "count", "share", "support", "value"]].reset_index(drop=True)
 
 
@@ -140,10 +161,11 @@ def risk_changes(
 ) -> pd.Series:
     """The change in partial dependence across each of the contrasts, on a sample of `rows`."""
     sample = X.sample(min(rows, len(X)), random_state=0)
+    pairs = dict(iter(between.groupby("variable", sort=False)))
+    grids = {name: [own["start"].iloc[0], *own["end"]] for name, own in pairs.items()}
     changes: dict[tuple[str, ...], float] = {}
-    for variable, pairs in between.groupby("variable", sort=False):
-        risks = partial_dependence(model, sample, variable, [pairs["start"].iloc[0], *pairs["end"]])
-        changes.update(zip(pairs.index, risks[1:] - risks[0], strict=True))
+    for name, risks in partial_dependence(model, sample, grids).items():
+        changes.update(zip(pairs[name].index, risks[1:] - risks[0], strict=True))
     return pd.Series([changes[key] for key in between.index], between.index, float)
 
 

@@ -18,6 +18,7 @@ from replication.extracts.stays import HOME, NOT_YET, Stays
 HORIZONS = [(7, 14, 30), (3, 7, 14), (2, 4, 7), (1, 2, 3)]
 # Neighbouring days of a stay say nearly the same, so more than this only cost memory.
 MOST_DAYS = 150_000
+_STAYS_AT_ONCE = 10_000
 # The first cut in time comes after this share of the admissions, and needs so many to have left.
 _SHARE_BEFORE_FIRST_CUT, _FEWEST_ENDINGS = 0.4, 50
 _FEWEST_CUTS, _MOST_CUTS, _FEWEST_NEW_PATIENTS = 4, 8, 30
@@ -59,13 +60,20 @@ def days_in_the_unit(stays: Stays, evenings: Sequence[pd.Timestamp] = ()) -> Coh
 
     Of more than `MOST_DAYS`, it is a sample of about so many, and all that fall on the `evenings`.
     """
-    rows = stay_days(stays, trajectories(stays.days, kinds_of(stays.days)))
+    day = stays.days.index.get_level_values("day")
+    rows = stay_days(stays, pd.DataFrame({"day": day.astype(float)}, stays.days.index))
     present = ((rows.y > 0) | (rows.ending == NOT_YET)).to_numpy()
     # A stream of its own, since simulated predictors may have come from this very seed.
     (rng,) = np.random.default_rng(0).spawn(1)
     drawn = rng.random(len(rows)) * present.sum() < MOST_DAYS
     wanted = rows.date is not None and rows.date.isin(evenings).to_numpy()
-    return rows.rows(present & (drawn | wanted))
+    kept = present & (drawn | wanted)
+    # Summaries are most of a run's memory, so they are made for some thousands of stays at a time.
+    kinds, starts = kinds_of(stays.days), np.flatnonzero(day == 0)[::_STAYS_AT_ONCE]
+    batches = [slice(*ends) for ends in pairwise([*starts, len(day)])]
+    X = pd.concat(trajectories(stays.days.iloc[own], kinds)[kept[own]] for own in batches)
+    rows = rows.rows(kept)
+    return replace(rows, X=X.set_axis(rows.X.index))
 
 
 def censored_at(rows: Cohort, date: pd.Timestamp) -> Cohort:

@@ -4,13 +4,15 @@ import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import threadpool_limits
 
 from replication.errors import Refusal
+from replication.garbage import collect_seldom
 
 Result = TypeVar("Result")
 
@@ -19,6 +21,7 @@ SCHEDULER = "REPLICATION_SCHEDULER"
 PATIENCE_SECONDS = 30.0
 
 _in_task = ContextVar("in_task", default=False)
+_loading: list[Iterator[None]] = []
 
 
 def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
@@ -40,6 +43,19 @@ def as_finished(
     return Parallel(n_jobs=-1, max_nbytes=None, batch_size=1, return_as="generator_unordered")(
         delayed(_on_one_thread)(function, task) for task in tasks
     )
+
+
+def start_workers(*modules: str) -> None:
+    """Has the cores' workers load these modules now, while this process gets on with its own work."""
+    if not os.environ.get(SCHEDULER) and (cores := effective_n_jobs(-1)) > 1:
+        # Dropping the results unread would stop the workers.
+        _loading.append(as_finished(_load, [modules] * cores))
+
+
+def _load(*modules: str) -> None:
+    collect_seldom()
+    for module in modules:
+        import_module(module)
 
 
 def _on_one_thread(function: Callable[..., Result], task: tuple[Any, ...]) -> Result:

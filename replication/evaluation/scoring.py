@@ -1,7 +1,7 @@
 """The one way to score held-out predictions, and to compare two models' scores."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, get_args
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -76,7 +76,7 @@ def score(
     predictions = complete_predictions(predictions)
     interval = _chosen(interval, predictions)
     rows, shares = [], []
-    for model, part in predictions.groupby("model", sort=False):
+    for model, part in _by_model(predictions):
         y, predicted, patient = (part[name].to_numpy() for name in ("y", "prediction", "patient"))
         samples = _samples(part, [n for n in names if n in METRICS], interval, resamples, seed)
         for name in names:
@@ -93,6 +93,12 @@ def score(
             shares.append(cells := _cells(name, calls.get(name), part))
             rows.append((model, name, found, cells.support if cells else support(y, patient)))
     return score_rows(rows).assign(cells=shares) if any(shares) else score_rows(rows)
+
+
+def _by_model(predictions: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """One at a time, where `groupby` would first copy them all."""
+    for model in predictions["model"].dropna().unique():
+        yield model, predictions[predictions["model"] == model]
 
 
 def _cells(name: str, call: Call | None, part: pd.DataFrame) -> Cells | None:
@@ -143,12 +149,13 @@ def compare(
     if interval is None and call and call.measure in ("ppv", "npv"):
         interval = "bootstrap"
     interval = _chosen(interval, predictions)
-    parts = dict(iter(predictions.groupby("model", sort=False)))
-    _refuse_unknown("model", [baseline], parts)
-    rival = parts.pop(baseline)
+    _refuse_unknown("model", [baseline], list(predictions["model"].unique()))
+    rival = predictions[predictions["model"] == baseline]
     theirs = _samples(rival, [metric], interval, resamples, seed)[metric]
     rows = []
-    for model, part in parts.items():
+    for model, part in _by_model(predictions):
+        if model == baseline:
+            continue
         if not all(np.array_equal(part[name], rival[name]) for name in ("fold", "patient", "y")):
             raise Refusal(f"{model!r} and {baseline!r} must predict the same rows, in one order.")
         ours = _samples(part, [metric], interval, resamples, seed)[metric]

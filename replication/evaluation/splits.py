@@ -1,5 +1,6 @@
 """Ways to divide a cohort. A patient's rows are never on both sides."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -95,6 +96,13 @@ def holdout(cohort: Cohort, share: float = 0.2, seed: int = 0) -> Split:
     owed = -(-np.arange(patients + 1) * top // bottom)
     tested = (np.diff(owed) > 0)[_dealt(cohort, patients, seed)]
     return Split.where(cohort, ~tested, tested)
+
+
+def random_patients(cohort: Cohort, rows: int, seed: int | Sequence[int] = 0) -> pd.Series:
+    """Marks whole patients, drawn at random, with up to this many rows between them."""
+    counts = cohort.patient.value_counts(sort=False)
+    drawn = counts.sample(frac=1, random_state=np.random.default_rng(seed))
+    return cohort.patient.isin(drawn.index[drawn.cumsum() <= rows])
 
 
 def leave_sites_out(cohort: Cohort, seed: int = 0) -> list[Split]:

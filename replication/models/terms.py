@@ -1,6 +1,7 @@
 """How one variable becomes columns of a design matrix: splines, indicators or codes, as plain data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -94,10 +95,15 @@ class IndicatorTerm:
 
     def encode(self, column: pd.Series) -> sparse.csr_matrix:
         position = level_positions(column, self.levels)
-        rows = sparse.vstack(
-            [sparse.identity(len(self.levels)), sparse.csr_matrix([self.unseen])], "csr"
-        )
-        return rows[position]
+        return self._rows[position]
+
+    @cached_property
+    def _rows(self) -> sparse.csr_matrix:
+        """One for each level, and then `unseen`."""
+        size, filled = len(self.levels), np.flatnonzero(self.unseen)
+        values = np.r_[np.ones(size), np.take(self.unseen, filled)]
+        starts = np.r_[: size + 1, len(values)]
+        return sparse.csr_matrix((values, np.r_[:size, filled], starts), (size + 1, size))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
+from replication.compiling import compiled
 from replication.models.equation import EquationTerm, batches, encode_terms, multiply
 
 # Batches beyond this are encoded again at each pass.
@@ -71,16 +72,40 @@ class TrainingRows:
         """For each coefficient, its score's variance between patients, and if rows were independent."""
         score, variances = self.weight * residual, np.zeros((2, len(products)))
         for rows, factors in self.factors():
-            columns = multiply(factors, products)
-            patient = self.patient[rows] - self.patient[rows][0]
-            by_patient = sums_by(patient, patient[-1] + 1, score[rows], columns)
-            variances[0] += np.einsum("ij,ij->j", by_patient, by_patient)
-            variances[1] += columns**2 @ (score * residual)[rows].astype(np.float32)
+            variances += _squared_scores(
+                np.ascontiguousarray(factors.T),
+                *np.ascontiguousarray(products.T, np.uint32),
+                self.patient[rows],
+                score[rows],
+                residual[rows],
+            )
         if self.level is None:
             return variances
         by_patient = sparse.csr_array((score, (self.patient, self.level)))
         of_levels = [by_patient.power(2).sum(axis=0), np.bincount(self.level, score * residual)]
         return np.hstack([variances, of_levels])
+
+
+@compiled(nogil=True)
+def _squared_scores(
+    factors: np.ndarray, first: np.ndarray, second: np.ndarray,
+    patient: np.ndarray, score: np.ndarray, residual: np.ndarray,
+) -> np.ndarray:  # fmt: skip
+    """Each product's squares, by patient and by row, without a matrix of all rows' products."""
+    squares, of_patient = np.zeros((2, len(first))), np.zeros(len(first))
+    columns = np.empty(len(first), factors.dtype)
+    for i, row in enumerate(factors):
+        for j in range(len(first)):
+            columns[j] = row[first[j]] * row[second[j]]
+        own, weight = score[i], score[i] * residual[i]
+        for j in range(len(first)):
+            of_patient[j] += columns[j] * own
+            squares[1, j] += columns[j] * columns[j] * weight
+        if i + 1 == len(factors) or patient[i + 1] != patient[i]:
+            for j in range(len(first)):
+                squares[0, j] += of_patient[j] * of_patient[j]
+                of_patient[j] = 0
+    return squares
 
 
 def sums_by(group: np.ndarray, size: int, weight: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -11,6 +11,8 @@ from replication.models.design import Design
 from replication.models.log_days import LogDays
 
 _DEEPEST_IN_A_FOREST, _BINS, _ROUNDS_BETWEEN_CHECKS = 12, 64, 4
+# A forest's trees draw no more rows than this, and then so many of them share each draw.
+MOST_ROWS_IN_A_TREE, _TREES_TO_A_DRAW = 50_000, 5
 _PASSED_TO_XGBOOST = {
     "objective", "learning_rate", "max_depth", "min_child_weight", "subsample", "colsample_bynode",
     "num_parallel_tree",
@@ -64,7 +66,8 @@ def calibrated_forest(leaves: Sequence[int] = (5, 25), trees: int = 100, seed: i
 
     Args:
         leaves: The values to try for the fewest rows in a leaf.
-        trees: The number of trees. Each draws half of the rows, and 40% of the columns at a cut.
+        trees: The number of trees. Each draws half of the rows, up to 50,000, and 40% of the
+            columns at a cut.
         seed: Seeds the inner folds and the forest.
 
     Example:
@@ -82,7 +85,8 @@ def days_forest(leaves: Sequence[int] = (3, 15), trees: int = 100, seed: int = 0
 
     Args:
         leaves: The values to try for the fewest rows in a leaf.
-        trees: The number of trees. Each draws half of the rows, and 40% of the columns at a cut.
+        trees: The number of trees. Each draws half of the rows, up to 50,000, and 40% of the
+            columns at a cut.
         seed: Seeds the inner folds and the forest.
 
     Example:
@@ -160,6 +164,8 @@ class XGBoostTrees(RegressorMixin, BaseEstimator):
 
         settings = {k: v for k, v in vars(self).items() if k in _PASSED_TO_XGBOOST}
         settings |= {"seed": self.random_state or 0, "nthread": 1, "max_bin": _BINS}
+        if self.num_parallel_tree > 1 and self.subsample * len(y) > MOST_ROWS_IN_A_TREE:
+            return self._fit_large_forest(X, y, settings)
         train = xgboost.DMatrix(X, y, nthread=1)
         watched = [xgboost.DMatrix(rows, outcome, nthread=1) for rows, outcome in eval_set]
         booster, lowest = xgboost.Booster(settings, [train, *watched]), np.inf
@@ -174,6 +180,23 @@ class XGBoostTrees(RegressorMixin, BaseEstimator):
             elif number - self.best_iteration >= (self.early_stopping_rounds or np.inf):
                 break
         self.booster_ = booster
+        return self
+
+    def _fit_large_forest(self, X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> Self:
+        """XGBoost's own `subsample` still passes over every row, so the draws are made here."""
+        import xgboost
+
+        draws, mean = -(-self.num_parallel_tree // _TREES_TO_A_DRAW), float(np.mean(y))
+        settings |= {"num_parallel_tree": _TREES_TO_A_DRAW, "learning_rate": 1 / draws}
+        settings |= {"subsample": 1, "base_score": mean}
+        self.booster_ = xgboost.Booster(settings | {"num_feature": X.shape[1]})
+        rng = np.random.default_rng(self.random_state)
+        for number in range(draws):
+            rows = np.sort(rng.choice(len(y), MOST_ROWS_IN_A_TREE, replace=False))
+            # Each round starts from the mean, and not from the rounds before, so nothing is boosted.
+            drawn = xgboost.DMatrix(X[rows], y[rows], nthread=1)
+            self.booster_.boost(drawn, number, grad=mean - y[rows], hess=np.ones(len(rows)))
+        self.best_iteration = draws - 1
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from replication.evaluation.calls import Cells
+from replication.evaluation.curves import STEP
 from replication.evaluation.description import MISSING, OTHER, describe, outcome_groups
 from replication.evaluation.intervals import Estimate
 from replication.evaluation.metrics import support
@@ -24,7 +25,6 @@ from replication.report.formula import Formula
 from replication.report.gate_words import KNOWN, Words
 from replication.wording import column_name
 
-STEP = 5
 _MOST_DIGITS = 4
 # A model of so few kinds of patient is a table of counts, and its scores could be solved for them.
 _KINDS_IN_A_TABLE = 8
@@ -277,11 +277,12 @@ class Gate(Whole):
         columns = {**self.cohort.extras, **self.cohort.X}
         keys = [_as_cells(columns[name]) for name in names] or [np.zeros(len(self.cohort))]
         patient = self.cohort.patient.reset_index(drop=True)
-        counts = [patient.groupby(keys, dropna=False).nunique()]
+        count = "count" if patient.is_unique else "nunique"
+        counts = [patient.groupby(keys, dropna=False).agg(count)]
         for _, y in self.cohort.outcomes.items():
             if is_flag(y) and self.cohort.ending is None:
                 sides = [patient.where(y.to_numpy() == side) for side in (0, 1)]
-                counts += [side.groupby(keys, dropna=False).nunique() for side in sides]
+                counts += [side.groupby(keys, dropna=False).agg(count) for side in sides]
         return pd.Series(np.min(counts, axis=0), counts[0].index)
 
     @cached_property

@@ -3,6 +3,7 @@
 import base64
 import io
 import warnings
+import zlib
 from typing import Any
 
 import matplotlib as mpl
@@ -57,7 +58,9 @@ def why_empty(figure: Figure) -> str:
 
 def _saved(figure: Figure, kind: str, dpi: int = _PRINT_DPI) -> str:
     file, (mime, metadata) = io.BytesIO(), _FORMATS[kind]
-    figure.savefig(file, format=kind, dpi=dpi, metadata=metadata)
+    # Run lengths suit a chart's flat colours, and take half as long to find as the usual matches.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_type": zlib.Z_RLE}} if kind == "png" else {}
+    figure.savefig(file, format=kind, dpi=dpi, metadata=metadata, **options)
     return f"data:{mime};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 

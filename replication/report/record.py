@@ -1,6 +1,5 @@
 """One study on one cohort: its settings, what it finds, and what it shows of that."""
 
-import json
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
@@ -12,29 +11,30 @@ import pandas as pd
 from replication.evaluation.contest import Contest
 from replication.evaluation.final import FinalModel
 from replication.evaluation.resampling import Oracle
+from replication.evaluation.splits import random_patients
 from replication.evaluation.stability import Stability
 from replication.evaluation.updating import Updating
 from replication.evaluation.verdicts import verdict_on_claim
 from replication.extracts.cohort import Cohort
+from replication.extracts.screening import too_few
+from replication.extracts.values import is_flag
 from replication.paths import study_names
-from replication.report import page, patients, sentences, tables
-from replication.report.answers import Answer, equation_files, write_equations
+from replication.report import page, patients, saving, sentences, tables
+from replication.report.answers import Answer, equation_files
 from replication.report.audit import audit
 from replication.report.checklist import checklist
 from replication.report.claims import Trial
-from replication.report.csv_files import write_csv, write_entries
 from replication.report.display import Display
 from replication.report.gate import Gate, Whole
-from replication.report.gate_words import SHARED
 from replication.report.ledger import Ledger, ledger_table, tally
 from replication.report.methods import contest_methods
 from replication.report.published import published
-from replication.report.results import COLUMNS, Results
+from replication.report.results import Results
 from replication.report.settings import Settings
-from replication.report.stored_models import store_models
 from replication.wording import capital, column_name, metric_name, model_name, number, quoted
 
 Choice = TypeVar("Choice")
+Patients = TypeVar("Patients", bound=Cohort)
 _WHERE_THE_REST_IS = (
     "Whatever could give a small count back is in the whole report, which its author holds."
 )
@@ -85,8 +85,8 @@ class Report(Display):
         self.ledger = Ledger(self.study)
         self.one_of_several = False
         self._file_suffix = ""
-        self._answers: dict[str, Answer] = {}
-        self._trials: dict[str, Trial] = {}
+        self.answers: dict[str, Answer] = {}
+        self.trials: dict[str, Trial] = {}
         self._evidence: dict[str, str] = {}
         self._refits: dict[str, int] = {}
 
@@ -174,6 +174,22 @@ class Report(Display):
                     external, None, view.of(external), "The external file"
                 )
             )
+
+    def sample_of(self, cohort: Patients, rows: int) -> Patients:
+        """The cohort for a published analysis: of more than so many rows, a random part, and it says so.
+
+        A rare outcome gets a larger part, with as many events as a whole cohort must have.
+        """
+        if len(cohort) <= rows:
+            return cohort
+        sample = cohort.keep(random_patients(cohort, rows, self.settings.seed), "Not drawn")
+        if too_few(sample.outcomes, sample.patient, "event" if is_flag(cohort.y) else "days"):
+            return self.sample_of(cohort, 2 * rows)
+        self.say(
+            f"The published analysis takes {len(sample):,} {cohort.unit.lower()} at random.",
+            "The parameter published_rows sets how many. The recommended analysis takes all.",
+        )
+        return sample
 
     def table_one(
         self,
@@ -355,7 +371,7 @@ class Report(Display):
                 else "These patients are made up."
             )
         answer = Answer(contest, self.outcome, [opening, *evidence], self._file_suffix)
-        self._answers[self.outcome] = answer
+        self.answers[self.outcome] = answer
         self.show_each(lambda view: answer.as_seen(view).html)
 
     def test_conclusion(
@@ -364,7 +380,7 @@ class Report(Display):
         """Puts the paper's claim of a gain, or of none, to these patients if they are real."""
         if self.synthetic:
             return
-        trial = self._trials[self.outcome] = Trial(
+        trial = self.trials[self.outcome] = Trial(
             title=self.origin.title.removeprefix("the "),
             metric=contest.metric,
             gain=contest.gain,
@@ -407,7 +423,7 @@ class Report(Display):
 
     def headline_answers(self) -> None:
         """Prints each verdict for nbval, with its gain to a tenth of the usual margin."""
-        for answer in self._answers.values():
+        for answer in self.answers.values():
             contest, gain = answer.contest, number(answer.contest.gain.value, signed=True)
             print(
                 f"{contest.model.outcome}: {contest.verdict}, gain {gain}, keep {contest.model.name}"
@@ -415,39 +431,5 @@ class Report(Display):
 
     def save(self, out: str | None, **predictions: pd.DataFrame) -> None:
         """Writes the aggregates, the final models, and each method's predictions by row of the file."""
-        if out is None:
-            return
-        folder, answers = Path(out), list(self._answers.values())
-        self._save_aggregates(folder, Whole())
-        if self.gate:
-            self._save_aggregates(folder / SHARED, self.gate)
-        if answers:
-            store_models(folder, [(own.contest.model, own.contest.cohort.X) for own in answers])
-            held_out = pd.concat([answer.held_out for answer in answers], ignore_index=True)
-            predictions = {"recommended": held_out} | predictions
-        for method, frame in predictions.items():
-            kept = frame.drop(columns=["patient", "position"], errors="ignore")
-            kept.to_parquet(folder / f"predictions-{method}.parquet")
-        if self.cohort.site_key:
-            key = pd.DataFrame(self.cohort.site_key.items(), columns=["hospital", "label"])
-            write_csv(key, folder / "hospitals.csv")
-
-    def _save_aggregates(self, folder: Path, view: Whole) -> None:
-        answers = list(self._answers.values())
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_csv(view.scores(self.results.frame)[COLUMNS], folder / "results.csv")
-        write_csv(view.ledger(self.ledger.frame), folder / "ledger.csv")
-        trials = [
-            own.model_copy(update={"gain": view.gain(own.gain)}) for own in self._trials.values()
-        ]
-        summary = {
-            "cohort": self.origin.key,
-            "title": self.origin.title,
-            "heading": " ".join(view.sentences(self.heading or "")),
-            "answer": " ".join(str(answer.as_seen(view)) for answer in answers),
-            "rows": view.count(len(self.cohort)),
-            "trials": [trial.model_dump() for trial in trials],
-        }
-        (folder / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
-        write_entries([answer.entry(view) for answer in answers], folder)
-        write_equations(answers, self.names, folder, view)
+        if out is not None:
+            saving.save(self, Path(out), predictions)

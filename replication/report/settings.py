@@ -24,6 +24,7 @@ class Settings(BaseModel):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     margin: Annotated[float, Field(gt=0, lt=1)] = 0.01
     min_cell: Annotated[int, Field(ge=DEFAULT_MIN_CELL)] = DEFAULT_MIN_CELL
+    published_rows: Annotated[int, Field(ge=1000)] | None = None
     thresholds: Annotated[list[Risk], BeforeValidator(_listed)] = []
 
 

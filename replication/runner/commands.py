@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import nbformat
@@ -30,7 +31,7 @@ def run_job(job: Job, out: Path) -> tuple[str, Path]:
     job.check()
     with staged(out, job.inputs.values()) as stage, rendering.builders(2) as ready:
         with rendering.figures_for_print():
-            run = job.run(stage / "private" / job.name)
+            run = job.run(stage / "private" / job.name, partial(rendering.prepare, ready))
         shared, executed = _shared_part(run), _executed(run)
         # A user's notebook could print anything, whatever its cohort.
         is_gated = shared is not run or isinstance(job.notebook, Path)
@@ -67,7 +68,7 @@ def render_book(
     profile: str,
 ) -> None:
     """From executed notebooks to `report`. An open data set that was not rerun shows as stored."""
-    from replication.runner import cohort_pages, evidence_pages, overview
+    from replication.runner import claim_pages, cohort_pages, overview
     from replication.studies.evidence import Evidence
     from replication.studies.open_data import open_data_sets
 
@@ -80,7 +81,7 @@ def render_book(
     pages |= {Path(name).name: as_page(executed) for name, executed in lessons.items()}
     evidence, studies = Evidence(), rendering.listed_studies()
     for study in studies:
-        pages[study] = opened_with(evidence_pages.opening(evidence, study), pages[study])
+        pages[study] = opened_with(claim_pages.opening(evidence, study), pages[study])
     fragments = overview.fragments(runs, evidence, studies, profile)
     rendering.render_book(stage, pages, fragments, cohort_pages.pages(evidence, runs))
     _write_aggregates(list(runs.values()), stage / "report")
@@ -109,6 +110,7 @@ def _shared_part(run: Aggregates) -> Aggregates:
     return replace(passed, summary=passed.summary | made | {"parameters": settings})
 
 
+@cache
 def _settings() -> set[str]:
     """The parameters of our notebooks. One that a user has added might name a patient."""
     return {name for path in NOTEBOOKS.glob("*.ipynb") for name in declared(path.stem)[0]}

@@ -1,8 +1,5 @@
 """What the book says of the panel as a whole. Every number comes from the stored aggregates."""
 
-from collections.abc import Iterator
-from html import escape
-
 import numpy as np
 import pandas as pd
 
@@ -10,10 +7,9 @@ from replication.evaluation.intervals import Estimate
 from replication.evaluation.pooling import Pooled
 from replication.plots import panel as plots
 from replication.report import page
-from replication.report.audit import audit_summary
-from replication.report.forests import Scale, direction_and_size
-from replication.report.ledger import problems
+from replication.report.forests import Scale
 from replication.report.published import published
+from replication.runner.claim_pages import TESTS, findings, front, gain_in_words, gains_by_test
 from replication.studies.evidence import (
     LARGE_ROWS,
     MARGINS,
@@ -31,10 +27,8 @@ from replication.wording import capital, interval, listing, metric_name, model_n
 
 CONTEST = ("machine_learning", "regression")
 STEPS = [("splines", "lines"), ("interactions", "splines"), CONTEST]
-TESTS = {"published": "The paper's recipe", "fair": "The fair contest"}
 SCALES = {"event": Scale(0.1), "days": Scale(0.05), "stays": Scale(0.25)}
 _KINDS = {"event": "An event", "days": "A stay", "stays": "The days left"}
-_FRONT = Scale(0.075)
 _EVERY_COHORT = "All cohorts"
 _OVER_LINES = ("machine_learning", "lines")
 _RUNGS = {
@@ -62,7 +56,7 @@ _CALIBRATED = [
 def fragments(evidence: Evidence, studies: list[str]) -> dict[str, page.Html]:
     by_claim = {f"claim-{s}": _claim(evidence, claim) for s, claim in planned_claims().items()}
     return by_claim | {
-        "claims": _front(evidence, studies),
+        "claims": front(evidence, studies),
         "extent": _extent(evidence),
         "ladder": _ladder(evidence),
         "size": _size(evidence),
@@ -70,37 +64,6 @@ def fragments(evidence: Evidence, studies: list[str]) -> dict[str, page.Html]:
         "calibration": _calibration(evidence),
         "seeds": seeds(evidence, Evidence(evidence.folder, 1)),
     }
-
-
-def opening(evidence: Evidence, study: str) -> page.Html:
-    """A chapter's result on real patients."""
-    if (claim := planned_claims().get(study)) is None:
-        return page.Html()
-    paper = published(study)
-    words = [paper.get("premise", ""), *_findings(evidence, claim)]
-    heading = f"On real patients: “{paper['conclusion']}”"
-    return page.Html(
-        f'<div class="answer"><p class="verdict">{escape(heading)}</p><p class="evidence">'
-        f"{escape(' '.join(words))} {page.link(_section(study), 'See the evidence').markup}.</p></div>"
-    )
-
-
-def claims_markdown(evidence: Evidence, studies: list[str]) -> str:
-    """The README's table."""
-    rows = [["Study", "Claim", "Cohorts", *TESTS.values(), "Its arithmetic"], ["---"] * 6]
-    for claim in (planned_claims()[study] for study in studies if study in planned_claims()):
-        paper, tests = published(claim.study), _tests(evidence, claim).values()
-        gains = [pooled(cohorts).average for cohorts in tests]
-        rows.append(
-            [
-                f"`{claim.study}`",
-                paper["conclusion"] + " (our question, not the paper's)" * ("premise" in paper),
-                str(max(map(len, tests))),
-                *(f"**{capital(claim.verdict(g))}**<br>{_gain(g, claim.kind)}" for g in gains),
-                capital(problems(claim.study)) or "–",
-            ]
-        )
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def cohort_title(name: str) -> str:
@@ -115,42 +78,6 @@ def cohort_link(name: str) -> page.Html:
 def models_name(*models: str) -> str:
     """One model, or one against another."""
     return capital(" against ".join(_NAMES.get(model) or model_name(model) for model in models))
-
-
-def _front(evidence: Evidence, studies: list[str]) -> page.Html:
-    def line(*cells: str) -> str:
-        return f'<div class="test">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>'
-
-    def lines(claim: PlannedClaim) -> Iterator[str]:
-        margin = MARGINS[claim.kind]
-        for test, cohorts in _tests(evidence, claim).items():
-            gain, new, *_ = pooled(cohorts)
-            badge = page.badge(capital(claim.verdict(gain))).markup
-            yield line(
-                f"{test}: {interval(gain, signed=True)}"
-                f"<small>{capital(direction_and_size(gain, margin))}</small>",
-                _FRONT.strip(gain, margin, new).markup,
-                f'<a href="{_section(claim.study)}">{badge}</a>',
-            )
-
-    rows = [("The claim", line("Machine learning's gain, pooled", "", "Verdict"), " head")]
-    for study in studies:
-        paper, audit = published(study), audit_summary(study)
-        title = page.link(f"{study}.html", capital(find_study(study).title)).markup
-        link = audit and page.link(f"{study}.html#the-audit", f"Audit: {audit}").markup
-        tests, basis = line("", "", page.badge("Untested").markup), ""
-        if claim := planned_claims().get(study):
-            tests, cohorts = "".join(lines(claim)), evidence.gains(claim.kind, claim.fair)
-            basis = f"{metric_name(METRICS[claim.kind])} in {len(cohorts)} cohorts."
-        words = (
-            f"<strong>{title}:</strong> {escape(paper['conclusion'])}."
-            f"<small>{escape(paper.get('premise', ''))} {basis} {link}</small>"
-        )
-        rows.append((words, tests, ""))
-    sides = '<small class="sides"><span>← Regression</span><span>Machine learning →</span></small>'
-    rows.append(("", line("", _FRONT.axis().markup + sides, ""), " axis"))
-    body = "".join(f'<div class="claim{c}"><div>{a}</div><div>{b}</div></div>' for a, b, c in rows)
-    return page.Html(f'<div class="claims">{body}</div>')
 
 
 def _extent(evidence: Evidence) -> page.Html:
@@ -168,35 +95,19 @@ def _extent(evidence: Evidence) -> page.Html:
 
 
 def _claim(evidence: Evidence, claim: PlannedClaim) -> page.Html:
-    paper, tests = published(claim.study), _tests(evidence, claim)
+    paper, tests = published(claim.study), gains_by_test(evidence, claim)
     content = page.prose(f"“{paper['conclusion']}.”", paper.get("premise", ""), style="subheading")
-    content += page.prose(*_findings(evidence, claim))
+    content += page.prose(*findings(evidence, claim))
     for test, pair in zip(TESTS.values(), (claim.published, claim.fair), strict=True):
         content += _pooled_table(claim, tests[test], f"{test}. {models_name(*pair)}")
+    further = {pair: pooled(evidence.gains(claim.kind, pair)).average for pair in claim.further}
     content += page.prose(
         *(
-            f"{models_name(*pair)}: {_gain(pooled(evidence.gains(claim.kind, pair)).average, claim.kind)}."
-            for pair in claim.further
+            f"{models_name(*pair)}: {gain_in_words(own, claim.kind)}."
+            for pair, own in further.items()
         )
     )
     return content + page.folded("The forest plot, cohort by cohort", _forest(claim, tests))
-
-
-def _findings(evidence: Evidence, claim: PlannedClaim) -> Iterator[str]:
-    said = {"holds": "this holds", "fails": "this fails", "cannot tell": "one cannot tell"}
-    for test, cohorts in _tests(evidence, claim).items():
-        gain, near = pooled(cohorts).average, closest(cohorts, claim.study)
-        yield (
-            f"By {test.lower()}, {said[claim.verdict(gain)]}: "
-            f"{direction_and_size(gain, MARGINS[claim.kind])}, with a pooled gain of "
-            f"{_gain(gain, claim.kind)}."
-        )
-        if (verdict := claim.verdict(pooled(near).average)) != claim.verdict(gain):
-            yield f"In the {len(near)} cohorts closest to the paper's patients, {said[verdict]}."
-    yield (
-        f"In all there are {len(cohorts)} public cohorts with a median of "
-        f"{cohorts['rows'].median():,.0f} rows, and most are unlike the paper's patients."
-    )
 
 
 def _pooled_table(claim: PlannedClaim, cohorts: pd.DataFrame, caption: str) -> page.Html:
@@ -357,8 +268,8 @@ def seeds(first: Evidence, second: Evidence) -> page.Html:
     """Both seeds are pooled over the cohorts that the second has reached."""
     rows, changes, verdicts = [], [], 0
     for claim in planned_claims().values():
-        title, before = capital(find_study(claim.study).title), _tests(first, claim)
-        for test, again in _tests(second, claim).items():
+        title, before = capital(find_study(claim.study).title), gains_by_test(first, claim)
+        for test, again in gains_by_test(second, claim).items():
             same = before[test][before[test]["cohort"].isin(again["cohort"])]
             both = (_subsets(claim, own).items() for own in (same, again))
             for (subset, (count, one)), (_, (_, other)) in zip(*both, strict=True):
@@ -387,14 +298,6 @@ def seeds(first: Evidence, second: Evidence) -> page.Html:
     ) + page.table(pd.DataFrame(rows, columns=columns), "The pooled gains under two seeds")
 
 
-def _tests(evidence: Evidence, claim: PlannedClaim) -> dict[str, pd.DataFrame]:
-    return {words: evidence.gains(claim.kind, getattr(claim, key)) for key, words in TESTS.items()}
-
-
-def _gain(gain: Estimate, kind: str) -> str:
-    return f"{interval(gain, signed=True)} of {metric_name(METRICS[kind])}"
-
-
 def _range(new: Estimate, digits: int = 3, signed: bool = True) -> page.Html:
     ends = "\u00a0to\u00a0".join(number(end, digits, signed) for end in new[1:])
     return page.Html("–" if np.isnan(new.low) else f"<small>{ends}</small>")
@@ -403,7 +306,3 @@ def _range(new: Estimate, digits: int = 3, signed: bool = True) -> page.Html:
 def _question_title(name: str) -> str:
     data = next(d for d in open_cohorts().values() if name in (q.name for q in d.questions))
     return data.title + " (second outcome)" * (name != data.name)
-
-
-def _section(study: str) -> str:
-    return f"open-data.html#claim-{study}"

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
@@ -18,6 +19,11 @@ from replication.errors import Refusal
 from replication.garbage import SELDOM
 from replication.runner.notebooks import Notebook, read_notebook
 from replication.runner.pages import for_real_data
+
+_START_WORKERS = (
+    "from replication.evaluation.parallel import start_workers; "
+    "start_workers('replication.evaluation.contest', 'xgboost')"
+)
 
 
 class OwnKernel(AsyncKernelManager):
@@ -41,20 +47,33 @@ class OwnKernel(AsyncKernelManager):
 
 
 def execute(
-    notebook: Notebook, parameters: dict[str, Any], folder: Path, label: str
+    notebook: Notebook,
+    parameters: dict[str, Any],
+    folder: Path,
+    label: str,
+    halfway: Callable[[], None] | None = None,
 ) -> nbformat.NotebookNode:
-    """Runs the notebook, and leaves it in `folder` as `notebook.ipynb`."""
+    """Runs the notebook, and leaves it in `folder` as `notebook.ipynb`.
+
+    `halfway` is called once half of its cells have run.
+    """
     # Both would print a traceback for what we report in a sentence.
     for logger in ("papermill", "asyncio"):
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     source = read_notebook(notebook)
+    source = for_real_data(source) if parameters.get("data") else source
+
+    def before_cell(cell: object, cell_index: int) -> None:
+        if halfway and cell_index == len(source.cells) // 2:
+            halfway()
+
     # A user's notebook finds the modules and files beside it, as it does in Jupyter.
     home = notebook.parent if isinstance(notebook, Path) else folder
     subject = notebook if isinstance(notebook, Path) else f"The {notebook} notebook"
     try:
         # Passed as an object and saved by us: papermill takes braces in a path for a template.
         executed = papermill.execute_notebook(
-            for_real_data(source) if parameters.get("data") else source,
+            source,
             None,
             parameters=parameters,
             progress_bar={"desc": label, "unit": "cell"},
@@ -63,9 +82,10 @@ def execute(
             language="python",
             kernel_manager_class=OwnKernel,
             cwd=str(home),
+            on_cell_start=before_cell,
             extra_arguments=[
                 "--HistoryManager.enabled=False",
-                f"--IPKernelApp.exec_lines={SELDOM}",
+                f"--IPKernelApp.exec_lines={SELDOM}; {_START_WORKERS}",
             ],
         )
     except papermill.PapermillExecutionError as error:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import distributions, version
@@ -61,11 +62,11 @@ class Job:
             except OSError as error:
                 raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
-    def run(self, folder: Path) -> Aggregates:
+    def run(self, folder: Path, halfway: Callable[[], None] | None = None) -> Aggregates:
         folder.mkdir(parents=True, exist_ok=True)
         paths = {name: str(path.resolve()) for name, path in (self.files | {"out": folder}).items()}
         named = {"open_data": self.open_data} if self.open_data else {}
-        execute(self.notebook, self.settings | paths | named, folder, self.name)
+        execute(self.notebook, self.settings | paths | named, folder, self.name, halfway)
         return self.collect(folder)
 
     def collect(self, folder: Path) -> Aggregates:

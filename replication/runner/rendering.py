@@ -23,15 +23,15 @@ from replication.runner import downloads
 from replication.runner.searching import add_excerpts
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
-# Loading takes over half of a report's build, so a builder loads first and is then told its folder.
+# Loading takes over half of a report's build, so a builder that is sent an empty line loads, and then
+# waits to be told its folder.
 _BUILDER = f"""
 {SELDOM}
 import os
-if hasattr(os, "nice"):
-    os.nice(5)
+folder = input()
 import myst_nb.sphinx_ext, sphinx.builders.html, sphinx_book_theme, jupyter_book.sphinx
 from jupyter_book.cli.main import main
-os.chdir(input())
+os.chdir(folder or input())
 main(["build", "-q", "-W", "--keep-going", "."])
 """
 Builder = subprocess.Popen[str]
@@ -89,7 +89,7 @@ def render_book(
 
 @contextmanager
 def builders(count: int) -> Iterator[list[Builder]]:
-    """Processes that get ready, on a spare core, to render one page or book each."""
+    """Processes that wait to render one page or book each."""
     command, pipe = [sys.executable, "-P", "-X", "utf8", "-c", _BUILDER], subprocess.PIPE
     with ExitStack() as stack:
         started = []
@@ -100,6 +100,12 @@ def builders(count: int) -> Iterator[list[Builder]]:
             started.append(stack.enter_context(process))
             stack.callback(process.kill)
         yield started
+
+
+def prepare(waiting: list[Builder]) -> None:
+    """Has them load their libraries. Late in a notebook there is a spare core for that."""
+    for builder in waiting:
+        print(file=builder.stdin, flush=True)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from replication.errors import Refusal
 from replication.evaluation.intervals import Estimate
 from replication.paths import STORED
 from replication.runner.aggregates import FILES, Aggregates
-from replication.runner.evidence_pages import claims_markdown
+from replication.runner.claim_pages import claims_markdown
 from replication.runner.rendering import listed_studies
 from replication.studies.evidence import Evidence
 

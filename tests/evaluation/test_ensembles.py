@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.inspection import partial_dependence
 from sklearn.linear_model import ElasticNet, LinearRegression
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.tree import DecisionTreeRegressor
 
 import replication as rp
-from replication.evaluation import bed_days, stay_intervals
+from replication.evaluation import bed_days, importance, stay_intervals
 from replication.evaluation.blending import blend, without_tuning
 from replication.evaluation.description import MISSING
 from replication.evaluation.importance import dependence_by_level, permutation_importance
@@ -139,3 +140,13 @@ def test_the_funnel_finds_the_one_slow_hospital(stays):
     rows = bed_days.hospital_ratios(held_out, stays)
     assert rows.loc[rows["low"] > 1, "subgroup"].tolist() == ["Hospital 2"]
     assert rows["admissions"].tolist() == stays.site.value_counts().tolist()
+
+
+@pytest.mark.parametrize("cells", [1, 5000, 10**6])
+def test_partial_dependence_in_batches_is_scikit_learns(cells, frame, monkeypatch):
+    monkeypatch.setattr(importance, "_CELLS_AT_ONCE", cells)
+    cohort = cohort_from(frame, ["age", "aid"])
+    fitted, grids = rp.fit(PAIR, cohort), {"age": [40.5, 60, 80], "aid": ["Cane", "None"]}
+    for name, found in importance.partial_dependence(fitted, cohort.X, grids).items():
+        theirs = partial_dependence(fitted, cohort.X, [name], custom_values=grids, method="brute")
+        assert found == pytest.approx(theirs["average"][0])

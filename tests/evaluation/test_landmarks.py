@@ -158,3 +158,11 @@ def test_a_few_days_of_admissions_have_no_cut_in_time(span):
 def test_stays_that_cannot_be_followed_are_refused_on_reading(lengths, cause):
     with pytest.raises(Refusal, match=cause):
         build_stays(as_text(charts(lengths)), MAPPING, None)
+
+
+def test_summaries_made_in_batches_are_those_of_all_stays(stays, rows, monkeypatch):
+    monkeypatch.setattr(landmarks, "_STAYS_AT_ONCE", 70)
+    monkeypatch.setattr(landmarks, "MOST_DAYS", 2000)
+    present = landmarks.days_in_the_unit(stays)
+    assert len(present) < len(rows) / 2
+    pd.testing.assert_frame_equal(present.X, rows.at(present.position).X)

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from replication.models import CubicSVM, Design, Tuned
+from replication.models import CubicSVM, Design, Tuned, trees
 from replication.models.logistic import fit_logistic, with_intercept
 
 
@@ -72,3 +72,18 @@ def test_tuning_is_not_fooled_by_a_patients_other_rows():
     model = Tuned(Design(), KNeighborsClassifier(), {"n_neighbors": [1, 200]}, calibrate=False)
     assert model.fit(X, y).best_params_ == {"n_neighbors": 1}
     assert model.fit(X, y, groups=patient).best_params_ == {"n_neighbors": 200}
+
+
+def test_a_large_cohorts_forest_finds_the_true_risks_from_draws_of_its_rows(monkeypatch):
+    monkeypatch.setattr(trees, "MOST_ROWS_IN_A_TREE", 1500)
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(12_000, 3)).astype(float)
+    risk = 0.1 + 0.5 * X[:, 0] * X[:, 1]
+    y = (rng.random(len(X)) < risk).astype(float)
+    forest = trees.calibrated_forest().model.set_params(colsample_bynode=1).fit(X, y)
+    assert forest.predict(X) == pytest.approx(risk, abs=0.03)
+    roots = forest.get_booster().trees_to_dataframe().query("Node == 0")
+    assert roots["Cover"].tolist() == [1500] * 100
+    # A stored forest is read by its margin.
+    margin = forest.get_booster().inplace_predict(X, predict_type="margin")
+    assert margin == pytest.approx(forest.predict(X))

@@ -11,8 +11,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 
 from replication.models import PenalisedDaysRegression, PenalisedRegression
-from replication.models.equation import encode_terms, multiply
+from replication.models.equation import CurveTerm, encode_terms, multiply
 from replication.models.terms import level_positions
+from replication.models.training_rows import TrainingRows
 
 
 def patients(n, seed=0):
@@ -237,3 +238,21 @@ def test_awkward_predictors_with_few_events_still_give_the_mean(kind):
 def test_bad_input_is_named(model, y, words):
     with pytest.raises(ValueError, match=words):
         model.fit(pd.DataFrame({"a": [1.0, 2, 3]}), y)
+
+
+def test_a_scores_variance_between_patients_is_that_of_their_sums():
+    rng = np.random.default_rng(0)
+    X, patient = (
+        pd.DataFrame(rng.normal(size=(300, 2)), columns=["a", "b"]),
+        np.sort(rng.integers(90, size=300)),
+    )
+    terms = [CurveTerm.learn(X[name], 3) for name in X]
+    weight, residual = rng.uniform(0.5, 2, 300), rng.normal(size=300)
+    products = np.array([[0, 0], [1, 0], [2, 3]])
+    rows = TrainingRows(X, terms, None, residual, weight, patient, False)
+    between, within = rows.score_variances(products, residual)
+
+    columns = pd.DataFrame(multiply(encode_terms(terms, X), products).T)
+    sums = columns.mul(weight * residual, axis=0).groupby(patient).sum()
+    assert between == pytest.approx((sums**2).sum().to_numpy(), rel=1e-5)
+    assert within == pytest.approx(weight * residual**2 @ columns.to_numpy() ** 2, rel=1e-5)

@@ -10,6 +10,7 @@ from matplotlib import pyplot
 from statsmodels.stats.proportion import proportion_confint
 
 import replication as rp
+from replication.extracts.screening import MIN_EVENTS
 from replication.report import page
 from replication.report.answers import equation_files
 from replication.report.gate import Gate
@@ -297,3 +298,27 @@ def test_an_equation_tells_neither_the_longest_stay_nor_the_shortest():
         for ends in ([0, 8], [1, 9], [2, 11])
     ]
     assert limits[0] == limits[1] == limits[2]
+
+
+def test_a_published_analysis_takes_whole_patients_and_says_so(patients, cohort_of, exhibits):
+    report = report_on(cohort := cohort_of(patients))
+    assert report.sample_of(cohort, len(cohort)) is cohort
+    assert not exhibits
+
+    sample = report.sample_of(cohort, 203)
+    assert 195 < len(sample) <= 203
+    assert cohort.patient.isin(sample.patient).sum() == len(sample)
+    assert sample.flow["Not drawn"] == len(cohort) - len(sample)
+    (said,) = exhibits
+    assert f"takes {len(sample)} rows at random" in said.markup
+    assert f"takes {5 * round(len(sample) / 5)} rows at random" in said.shared
+    assert WITHHELD not in said.shared
+
+
+def test_a_sample_of_a_rare_outcome_grows_until_it_has_enough_events(exhibits):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": rng.normal(60, 9, 20_000), "died": rng.random(20_000) < 0.005})
+    cohort = rp.Cohort.from_frame(frame, outcome="died", predictors=["age"])
+    sample = report_on(cohort).sample_of(cohort, 1000)
+    assert MIN_EVENTS <= sample.y.sum() < cohort.y.sum()
+    assert len(exhibits) == 1
