@@ -31,16 +31,17 @@ lstm: $(READY)
 open-data: $(READY)
 	$(BIN)/pip install --quiet -e '.[open-data]'
 
-bench: $(READY)
-	$(BIN)/pip install --quiet scikit-survival==0.28.0
+bench: lstm
+	$(BIN)/pip install --quiet scikit-survival==0.28.0 flaml==2.8.0 lightgbm
 	$(BIN)/python -m benchmarks.forest $(OPEN_DATA)
 	$(BIN)/python -m benchmarks.contest 2000
 	$(BIN)/python -m benchmarks.regression
-	$(BIN)/python -m benchmarks.screening
+	$(BIN)/python -m benchmarks.screening 1000000
 ifdef OPEN_DATA
-	$(BIN)/pip install --quiet flaml==2.8.0 lightgbm
 	$(BIN)/python -m benchmarks.ensemble "$(OPEN_DATA)"
+	$(BIN)/python -m benchmarks.automl "$(OPEN_DATA)"
 endif
+	$(BIN)/python -m benchmarks.library
 	$(BIN)/python -m benchmarks.commands
 
 verify stored: PROFILE = paper

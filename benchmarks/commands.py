@@ -1,19 +1,24 @@
 """Each command as a whole process: its seconds, and the peak memory of all that it starts.
 
 python -m benchmarks.commands [CASE]...    A case is a key of CASES, or one with `:STUDY` after it.
+
+Under each run go its slowest cells. What the commands wrote stays in `_bench/CASE`.
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import nbformat
 import psutil
 
-from benchmarks.inputs import write_extract, write_risks, write_tenfold
+from benchmarks.inputs import QUESTIONS, write_extract, write_risks
 from benchmarks.screening import write_core
 from replication.paths import study_names
 
@@ -32,18 +37,31 @@ def measure(label: str, folder: Path, *arguments: str) -> None:
         seconds = time.perf_counter() - start
         errors.seek(0)
         fault = "Error" + errors.read().rpartition("Error")[2][:200] if process.returncode else ""
-    print(f"{label:<36}{arguments[0]:<9}{seconds:8.2f} s{peak / 1e9:6.2f} GB  {fault}", flush=True)
+    print(f"{label:<40}{arguments[0]:<9}{seconds:8.2f} s{peak / 1e9:6.2f} GB  {fault}", flush=True)
+
+
+def profile(out: Path) -> None:
+    """Each executed notebook's seconds, and those of its cells that took a tenth of them or more."""
+    for path in sorted(out.glob("private/*/notebook.ipynb")):
+        cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        seconds = [cell.metadata.papermill.duration for cell in cells]
+        print(f"    {sum(seconds):7.1f} s  {path.parent.name}")
+        for cell, own in zip(cells, seconds, strict=True):
+            if own >= max(sum(seconds) / 10, 3):
+                step = "the contest" if "compare_models(" in cell.source else cell.source
+                print(f"      {own:7.1f} s  {' '.join(step.split())[:70]}", flush=True)
 
 
 def alone(folder: Path, _: list[str]) -> None:
     measure("", folder, "--help")
-    measure(
-        "1 million rows", folder, "extract", "nis", str(write_core(folder, 10**6)), "--out", "n.csv"
-    )
+    core = write_core(folder, 10**6)
+    measure("1 million rows", folder, "extract", "nis", str(core), "--out", "n.csv")
+    core.unlink()
 
 
-def builds(folder: Path, _: list[str], profile: str) -> None:
-    measure(profile, folder, "build", "--profile", profile)
+def builds(folder: Path, _: list[str], name: str) -> None:
+    measure(name, folder, "build", "--profile", name)
+    profile(folder / "_build")
 
 
 def studies(
@@ -52,44 +70,50 @@ def studies(
     rows: int,
     predictors: int = 20,
     levels: int = 8,
-    fit: bool = True,
+    commands: tuple[str, ...] = ("run",),
 ) -> None:
-    for study in names:
-        label = f"{study} {rows:,} × {predictors}, {levels:,} levels"
-        files = write_extract(folder, study, rows, predictors, levels)
-        measure(label, folder, "init", study, *files[:2])
-        measure(label, folder, "check", study, *files)
-        if fit:
-            measure(label, folder, "run", study, *files, "--out", study)
-            measure(label, folder, "predict", study, *files[:2], "--out", f"{study}.csv")
-
-
-def tenfold(folder: Path, names: list[str]) -> None:
-    for study in names:
-        measure(
-            f"{study} × 10", folder, "run", study, *write_tenfold(folder, study), "--out", study
-        )
+    for name in names:
+        label = f"{name} {rows:,} × {predictors}, {levels:,} levels"
+        files = write_extract(folder, name, rows, predictors, levels)
+        study = [] if name in QUESTIONS else [name]
+        arguments = {
+            "init": [*study, *files[:2], *([] if study else ["--outcome", "days"])],
+            "check": [*study, *files],
+            "run": [*study, *files, "--out", name],
+            "predict": [name, *files[:2], "--out", f"{name}.csv"],
+        }
+        # The other commands hardly differ from one study to the next.
+        for command in commands if name == names[0] else {"run"}.intersection(commands):
+            measure(label, folder, command, *arguments[command])
+            if command == "run":
+                profile(folder / name)
 
 
 def validation(folder: Path, _: list[str]) -> None:
     measure("100,000 × 20", folder, "validate", *write_risks(folder, 100_000), "--out", "validated")
 
 
-CASES = {
-    "alone": alone,
-    "small": partial(studies, rows=500),
-    "usual": partial(studies, rows=2000),
-    "wide": partial(studies, rows=2000, predictors=200),
-    "levels": partial(studies, rows=10_000, levels=1000),
-    "long": partial(studies, rows=100_000, fit=False),
-    "validate": validation,
-    "quick": partial(builds, profile="quick"),
-    "paper": partial(builds, profile="paper"),
-    "tenfold": tenfold,
-    "huge": partial(studies, rows=500_000),
+EVERY_COMMAND, FIVE = ("init", "check", "run", "predict"), study_names()
+# Each case, and what it is run on. `event`, `days` and `stays` are runs with no study.
+CASES: dict[str, tuple[Callable[[Path, list[str]], None], list[str]]] = {
+    "alone": (alone, []),
+    # First, so that no other run waits for numba to compile.
+    "first": (partial(studies, rows=500), ["stays", "tripod"]),
+    "small": (partial(studies, rows=500, commands=EVERY_COMMAND), ["event"]),
+    "usual": (partial(studies, rows=2000, commands=EVERY_COMMAND), [*QUESTIONS, *FIVE]),
+    "validate": (validation, []),
+    "quick": (partial(builds, name="quick"), []),
+    "paper": (partial(builds, name="paper"), []),
+    "wide": (partial(studies, rows=2000, predictors=200, commands=EVERY_COMMAND), ["event", *FIVE]),
+    "levels": (partial(studies, rows=10_000, levels=1000), ["event"]),
+    "long": (partial(studies, rows=100_000, commands=EVERY_COMMAND), ["event"]),
+    "huge": (partial(studies, rows=500_000), ["nicu", "arthroplasty", "craniotomy"]),
 }
 
 if __name__ == "__main__":
     for case, _, study in (name.partition(":") for name in sys.argv[1:] or CASES):
-        with tempfile.TemporaryDirectory() as temporary:
-            CASES[case](Path(temporary), [study] if study else study_names())
+        run, usual = CASES[case]
+        folder = Path("_bench", case).resolve()
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        run(folder, [study] if study else usual)

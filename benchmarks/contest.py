@@ -33,6 +33,7 @@ from xgboost import XGBClassifier
 import replication as rp
 from benchmarks.inputs import write_extract
 from benchmarks.peers import timed
+from replication.evaluation.entrants import INNER_FOLDS
 from replication.studies.study import find_study
 
 
@@ -79,9 +80,8 @@ def searches(X: pd.DataFrame) -> dict[str, GridSearchCV]:
         ],
     }
     steps = Pipeline([("coding", lines), ("model", LogisticRegression())])
-    inner = rp.models.boosted_trees().inner_folds
     return {
-        side: GridSearchCV(steps, grid, scoring="neg_log_loss", cv=inner)
+        side: GridSearchCV(steps, grid, scoring="neg_log_loss", cv=INNER_FOLDS)
         for side, grid in grids.items()
     }
 

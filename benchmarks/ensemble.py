@@ -9,15 +9,18 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 from flaml import AutoML
+from nbformat.v4 import new_code_cell
 
 from benchmarks.peers import timed
 from replication.evaluation.metrics import METRICS
 from replication.evaluation.scoring import compare
 from replication.evaluation.splits import holdout
 from replication.runner.execution import execute
+from replication.runner.notebooks import read_notebook
 from replication.studies.craniotomy import STUDY
 from replication.studies.open_data import open_data_sets
 from replication.wording import interval
@@ -26,14 +29,16 @@ from replication.wording import interval
 def ours(data: Path, mapping: Path) -> tuple[float, pd.DataFrame]:
     """The notebook's own cells, on one core: ranking every algorithm, then blending and testing."""
     os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+    notebook, steps = read_notebook("craniotomy"), ("board = ", "blending.blend(", "tested = ")
+    last = next(n for n, cell in enumerate(notebook.cells) if steps[-1] in cell.source)
+    notebook.cells[last + 1 :] = [new_code_cell('tested["test"].to_parquet("tested.parquet")')]
     with tempfile.TemporaryDirectory() as folder:
-        files = {"data": str(data), "mapping": str(mapping), "out": folder}
-        cells = execute("craniotomy", files, Path(folder), "ours").cells
-        tested = pd.read_parquet(Path(folder, "predictions-recommended.parquet"))
-    steps = ("board = ", "blending.blend(", "finalists = ")
+        nbformat.write(notebook, copy := Path(folder, "ensemble.ipynb"))
+        files = {"data": str(data), "mapping": str(mapping)}
+        cells = execute(copy, files, Path(folder), "ours").cells
+        tested = pd.read_parquet(Path(folder, "tested.parquet"))
     fitting = [cell for cell in cells if any(step in cell.source for step in steps)]
-    ensemble = tested[tested["model"] == "ensemble"]
-    return sum(c.metadata.papermill.duration for c in fitting), ensemble
+    return sum(cell.metadata.papermill.duration for cell in fitting), tested
 
 
 def main() -> None:

@@ -9,6 +9,9 @@ from scipy.special import expit
 
 from replication.studies.study import find_study
 
+# The kinds of outcome, each of which stands for a run with no study.
+QUESTIONS = ("event", "days", "stays")
+
 
 def write_extract(folder: Path, study: str, rows: int, predictors: int, levels: int) -> list[str]:
     """Writes a CSV file and its mapping, and returns the options that name them.
@@ -34,21 +37,12 @@ def write_extract(folder: Path, study: str, rows: int, predictors: int, levels: 
         days=rng.lognormal(1.3 + score, 0.7).round().clip(0, 365).astype(int),
     )
     mapping = {"predictors": list(X), "date": "admitted", "subgroups": ["flag_0"]}
-    target = find_study(study).target
+    target = study if study in QUESTIONS else find_study(study).target
     mapping["outcome"] = {"column": "days"} | ({"above": 11} if target == "event" else {})
     mapping |= {"stay": "id"} if target == "stays" else {"patient": "id", "site": "hospital"}
     extract.to_csv(folder / "extract.csv", index=False)
     (folder / "mapping.yml").write_text(yaml.safe_dump(mapping))
     return ["--data", "extract.csv", "--mapping", "mapping.yml"]
-
-
-def write_tenfold(folder: Path, study: str) -> list[str]:
-    """Ten of the study's synthetic cohorts in one file."""
-    parts = [find_study(study).simulate(seed)[0] for seed in range(10)]
-    for number, part in enumerate(parts):
-        part[part.columns.intersection(["patient_id", "stay_id"])] += number * 100_000
-    pd.concat(parts).to_parquet(folder / "extract.parquet")
-    return ["--data", "extract.parquet"]
 
 
 def write_risks(folder: Path, rows: int) -> list[str]:
