@@ -73,7 +73,7 @@ def screen_stays(table: Table, stays: Stays, home: np.ndarray, ended: np.ndarray
     `home` and `ended` say which stays ended at home, and which ended at all.
     """
     problems = Problems(too_few(stays.outcomes, stays.patient, "days"))
-    problems += _too_few_to_follow(stays, home, ended)
+    problems += too_few_to_follow(stays, home, ended)
     if stays.days.empty:
         problems.append(_NO_PREDICTOR)
     problems += site_problems(stays)
@@ -97,7 +97,7 @@ def screen_stays(table: Table, stays: Stays, home: np.ndarray, ended: np.ndarray
     problems.refuse_if_any()
 
 
-def _too_few_to_follow(stays: Stays, home: np.ndarray, ended: np.ndarray) -> list[str]:
+def too_few_to_follow(stays: Stays, home: np.ndarray, ended: np.ndarray) -> list[str]:
     needed, days, patient = 2 * MIN_EVENTS, stays.y.to_numpy(), stays.patient
     if home.sum() < needed:
         return [f"Only {home.sum()} stays ended at home, and {needed} are needed. Check `ending`."]

@@ -81,6 +81,8 @@ class Gate(Whole):
 
     def __init__(self, cohort: Cohort, min_cell: int, labels: Iterable[str] = ()) -> None:
         self.cohort, self.min_cell, self._labels = cohort, min_cell, list(labels)
+        # If a model learns from a sample, an effect needs enough patients there too.
+        self.of_sample = self
         self.notes = (
             f"Counts are rounded to the nearest {STEP}, and percentages and totals come from the "
             "rounded counts.",
@@ -170,7 +172,7 @@ class Gate(Whole):
     def _can_name(self, row: dict[Any, Any]) -> bool:
         measure, _, about = row["metric"].partition(":")
         if measure in KNOWN["effects"]:
-            return about.casefold() in self._effects
+            return all(about.casefold() in gate._effects for gate in (self, self.of_sample))
         subgroup = row.get("subgroup")
         if isinstance(row.get("level"), str):
             names = self._levels.get(row["variable"])

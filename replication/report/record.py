@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from replication.evaluation.contest import Contest
@@ -16,7 +17,8 @@ from replication.evaluation.stability import Stability
 from replication.evaluation.updating import Updating
 from replication.evaluation.verdicts import verdict_on_claim
 from replication.extracts.cohort import Cohort
-from replication.extracts.screening import too_few
+from replication.extracts.screening import too_few, too_few_to_follow
+from replication.extracts.stays import HOME, NOT_YET, Stays
 from replication.extracts.values import is_flag
 from replication.paths import study_names
 from replication.report import page, patients, saving, sentences, tables
@@ -183,8 +185,16 @@ class Report(Display):
         if len(cohort) <= rows:
             return cohort
         sample = cohort.keep(random_patients(cohort, rows, self.settings.seed), "Not drawn")
-        if too_few(sample.outcomes, sample.patient, "event" if is_flag(cohort.y) else "days"):
+        problems = too_few(
+            sample.outcomes, sample.patient, "event" if is_flag(cohort.y) else "days"
+        )
+        if isinstance(sample, Stays):
+            ending = np.asarray(sample.ending)
+            problems += too_few_to_follow(sample, ending == HOME, ending != NOT_YET)
+        if problems:
             return self.sample_of(cohort, 2 * rows)
+        if self.gate:
+            self.gate.of_sample = self.gate.of(sample)
         self.say(
             f"The published analysis takes {len(sample):,} {cohort.unit.lower()} at random.",
             "The parameter published_rows sets how many. The recommended analysis takes all.",

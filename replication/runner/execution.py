@@ -69,6 +69,8 @@ def execute(
 
     # A user's notebook finds the modules and files beside it, as it does in Jupyter.
     home = notebook.parent if isinstance(notebook, Path) else folder
+    # It may also change the path or the environment, which workers must then inherit.
+    opening = SELDOM if isinstance(notebook, Path) else f"{SELDOM}; {_START_WORKERS}"
     subject = notebook if isinstance(notebook, Path) else f"The {notebook} notebook"
     try:
         # Passed as an object and saved by us: papermill takes braces in a path for a template.
@@ -85,7 +87,7 @@ def execute(
             on_cell_start=before_cell,
             extra_arguments=[
                 "--HistoryManager.enabled=False",
-                f"--IPKernelApp.exec_lines={SELDOM}; {_START_WORKERS}",
+                f"--IPKernelApp.exec_lines={opening}",
             ],
         )
     except papermill.PapermillExecutionError as error:

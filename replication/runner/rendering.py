@@ -7,10 +7,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import nbformat
 import yaml
@@ -105,7 +105,9 @@ def builders(count: int) -> Iterator[list[Builder]]:
 def prepare(waiting: list[Builder]) -> None:
     """Has them load their libraries. Late in a notebook there is a spare core for that."""
     for builder in waiting:
-        print(file=builder.stdin, flush=True)
+        # One that has died is reported when it is to render.
+        with suppress(OSError):
+            os.write(cast(IO[str], builder.stdin).fileno(), b"\n")
 
 
 @contextmanager

@@ -322,3 +322,18 @@ def test_a_sample_of_a_rare_outcome_grows_until_it_has_enough_events(exhibits):
     sample = report_on(cohort).sample_of(cohort, 1000)
     assert MIN_EVENTS <= sample.y.sum() < cohort.y.sum()
     assert len(exhibits) == 1
+
+
+def test_an_effect_that_is_rare_in_the_sample_is_not_shared(exhibits):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"rare": rng.random(8000) < 0.01, "died": rng.random(8000) < 0.4})
+    cohort = rp.Cohort.from_frame(
+        frame.assign(age=rng.normal(60, 9, 8000)), outcome="died", predictors=["age", "rare"]
+    )
+    report, rows = (
+        report_on(cohort),
+        pd.DataFrame({"metric": ["odds_ratio:rare"], "value": 1.2, "low": 0.8, "high": 1.9}),
+    )
+    assert report.gate.scores(rows)["value"].notna().any()
+    report.sample_of(cohort, 1000)
+    assert not report.gate.scores(rows)["value"].notna().any()
