@@ -12,7 +12,7 @@ contest:
     the days, so a prediction is a typical (not a mean) duration.
     {% else %}
     On each day at whose end a patient was still in the unit, the models predicted the days left, counted
-    up to {{ limit }} days. Any stay that had not ended was treated as censored, and scores used
+    up to {{ limit }} days. A stay that ended on the day of admission therefore had no prediction. Any stay that had not ended was treated as censored, and scores used
     inverse-probability-of-censoring weights. Any ending other than going home competed with it.
     {% endif %}
     {% if predictors == 1 %} There was one candidate predictor.

@@ -150,7 +150,7 @@ def validate(
 def copy(
     out: Annotated[Path, typer.Option(metavar="FILE.ipynb", help="A new file for it.")],
     name: Annotated[
-        str, typer.Argument(metavar="[STUDY]", help="A study, or another of the book's notebooks.")
+        str, typer.Argument(metavar="[STUDY]", help="A study, a lesson, or another notebook.")
     ] = "question",
 ) -> None:
     """Copy a notebook, to edit and then give to `run`."""
@@ -160,7 +160,7 @@ def copy(
     if out.suffix != ".ipynb":
         raise Refusal(f"The copy is a notebook, so give {out} a name that ends in .ipynb.")
     save_draft(copy_of(name), out)
-    typer.echo(f"Wrote {out}. Edit it, then give it to `replication run`.")
+    typer.echo(f"Wrote {out}. Open it in Jupyter. `replication run` takes an edited analysis.")
 
 
 @app.command()

@@ -195,8 +195,10 @@ class Report(Display):
             return self.sample_of(cohort, 2 * rows)
         if self.gate:
             self.gate.of_sample = self.gate.of(sample)
+        has_events = is_flag(cohort.y) and cohort.outcomes.shape[1] == 1
         self.say(
             f"The published analysis takes {len(sample):,} {cohort.unit.lower()} at random.",
+            f"They have {sample.y.sum():,.0f} events." * has_events,
             "The parameter published_rows sets how many. The recommended analysis takes all.",
         )
         return sample
