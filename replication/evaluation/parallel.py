@@ -46,8 +46,8 @@ def as_finished(
 
 
 def start_workers(*modules: str) -> None:
-    """Has the cores' workers load these modules now, while this process gets on with its own work."""
-    if not os.environ.get(SCHEDULER) and (cores := effective_n_jobs(-1)) > 1:
+    """Has the cores' workers load these modules, once, while this process gets on with its work."""
+    if not (_loading or os.environ.get(SCHEDULER)) and (cores := effective_n_jobs(-1)) > 1:
         # Dropping the results unread would stop the workers.
         _loading.append(as_finished(_load, [modules] * cores))
 

@@ -20,9 +20,11 @@ from replication.garbage import SELDOM
 from replication.runner.notebooks import Notebook, read_notebook
 from replication.runner.pages import for_real_data
 
+# At the first cell and no sooner: a kernel that is stopped while it starts would leave them behind.
 _START_WORKERS = (
     "from replication.evaluation.parallel import start_workers; "
-    "start_workers('replication.evaluation.contest', 'xgboost')"
+    "get_ipython().events.register("
+    "'pre_execute', lambda: start_workers('replication.evaluation.contest', 'xgboost'))"
 )
 
 
