@@ -52,7 +52,7 @@ def forest(
     rank = clarity.groupby(ratios["variable"].to_numpy()).rank(ascending=False, method="first")
     shown = ratios.iloc[np.sort(np.lexsort((-clarity, rank > _LEVELS_FIRST))[:top])]
     names, places, levels = _lines(shown, labels or {})
-    spacing = 0.34 if any("\n" in name for name in names) else 0.21
+    spacing = 0.38 if any("\n" in name for name in names) else 0.21
     ax = ax or panels(height=1 + spacing * len(names))
     ax.hlines(places, shown["low"], shown["high"], color=colour("logistic"))
     ax.plot(shown["value"], places, "o", color=colour("logistic"))

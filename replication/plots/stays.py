@@ -17,9 +17,10 @@ from replication.plots.style import (
     shortened,
     styled,
 )
-from replication.wording import days, metric_name
+from replication.wording import days, metric_name, number
 
 _PALETTE = sns.color_palette("colorblind")
+_NO_SKILL = {"r2": 0, "auroc": 0.5}
 
 
 @styled
@@ -130,8 +131,12 @@ def by_day(scores: pd.DataFrame, panel: str = "metric") -> np.ndarray:
         ax.locator_params("x", integer=True, nbins=6)
         if metric == "r2":
             # A few days far below zero would flatten the rest.
-            ax.set_ylim(max(ax.get_ylim()[0], min(-0.5, part["value"].quantile(0.25) - 0.1)), 1)
-            ax.axhline(0, **GUIDE)
+            floor = min(-0.5, part["value"].quantile(0.25) - 0.1)
+            ax.set_ylim(max(ax.get_ylim()[0], floor), 1)
+            if part[["value", "low"]].min(axis=None) < floor:
+                ax.set_ylabel(f"{ax.get_ylabel()}, cut off below {number(floor, 1)}")
+        if metric in _NO_SKILL:
+            ax.axhline(_NO_SKILL[metric], **GUIDE)
     if parts:
         legend_below(axes)
     return axes

@@ -19,6 +19,10 @@ _RANGES = {
     "arithmetic": "For arithmetic, a range is all that the paper's other figures allow.",
     "synthetic": "For a synthetic row, it is where a second cohort would put the figure.",
 }
+_TWO_QUESTIONS = (
+    "On real patients, a claim of a gain is judged against zero and a claim of none against the "
+    "margin. The answer asks whether a gain is worth having, so its verdict may differ."
+)
 
 
 class Ledger:
@@ -140,8 +144,11 @@ def ledger_table(ledger: pd.DataFrame, caption: str) -> page.Html:
             "Source": ledger["source"].str.replace(" ", "\u00a0"),
         }
     )
-    note = " ".join(words for basis, words in _RANGES.items() if basis in set(ledger["basis"]))
-    return page.table(shown.loc[:, (shown != "").any()], caption, note)
+    bases = set(ledger["basis"])
+    notes = [words for basis, words in _RANGES.items() if basis in bases]
+    if bases & {"open data", "your data"}:
+        notes.append(_TWO_QUESTIONS)
+    return page.table(shown.loc[:, (shown != "").any()], caption, " ".join(notes))
 
 
 def tally(ledger: pd.DataFrame) -> str:

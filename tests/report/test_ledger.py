@@ -110,3 +110,11 @@ def test_the_ledger_names_the_models_that_met(patients, cohort_of):
     report.test_conclusion(contest, "Section 7", claims_gain=True)
     (claim,) = report.ledger.frame["claim"]
     assert claim.startswith("Machine learning beats the best hazard regression, in ")
+
+
+@pytest.mark.parametrize("basis", ["your data", "open data", "synthetic"])
+def test_the_ledger_says_why_its_verdict_may_not_be_the_answers(basis):
+    own = ledger.Ledger("lumbar")
+    own.add("A gain", "Table 2", "", Estimate(0, -0.005, 0.005), basis, "cannot tell")
+    said = "judged against zero" in ledger.ledger_table(own.frame, "The ledger").markup
+    assert said == (basis != "synthetic")

@@ -111,3 +111,10 @@ def test_the_census_file_says_what_its_backtest_found(frame, stays, tmp_path):
     final.extras["backtest"] = [{"days_ahead": 1, "backtest": "The forecast lost"}]
     assert remarks(tonight)[1] == "The forecast lost"
     assert remarks(tonight[["x"]]).str.contains("leaves out new admissions").all()
+
+
+@pytest.mark.parametrize(("low", "label"), [(-0.2, "R²"), (-3, "R², cut off below −0.5")])
+def test_an_axis_that_cuts_a_band_off_says_so(low, label):
+    rows = pd.DataFrame({"landmark": [0, 1, 2], "value": 0.3, "low": [0.2, 0.1, low], "high": 0.4})
+    (ax,) = rp.plots.by_day(rows.assign(model="forest", metric="r2"))
+    assert ax.get_ylabel() == label
