@@ -3,8 +3,8 @@
 python -m benchmarks.automl OPEN_DATA [COHORT]...
 
 Both learn from the same 70% of the patients, on one core, and are scored on the rest. The contest
-deals its five folds once, and FLAML then searches for as long as that took. It minimises the log
-loss, or the squared error of log(1 + days), as the contest's learners do.
+runs at its defaults, and FLAML then searches for as long as that took. It minimises the log loss,
+or the squared error of log(1 + days), as the contest's learners do.
 """
 
 import sys
@@ -50,7 +50,7 @@ def trial(name: str, whole: rp.Cohort) -> pd.DataFrame:
     cohort = whole.rows(random_patients(whole, MOST_ROWS))
     train, test = rp.holdout(cohort, 0.3).parts(cohort)
     start = time.perf_counter()
-    final = rp.compare_models(train, folds=rp.k_folds(train, 5)).model
+    final = rp.compare_models(train).model
     seconds = time.perf_counter() - start
     ours = final.tested_on(test).assign(model="ours")
     theirs = ours.assign(model="flaml", prediction=searched(train, test, seconds))
