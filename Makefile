@@ -26,7 +26,7 @@ lint: $(READY)
 
 # Point pip at PyTorch's CPU wheels, or it fetches several GB of CUDA.
 lstm: $(READY)
-	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet torch==2.16.0
 
 open-data: $(READY)
 	$(BIN)/pip install --quiet -e '.[open-data]'

@@ -1,6 +1,5 @@
-"""Arguments in, messages out. Commands import what they need, so that `--help` is instant."""
+"""Arguments in, messages out. A command's imports are lazy, so that `--help` is instant."""
 
-import io
 import os
 import signal
 import sys
@@ -16,6 +15,20 @@ import typer
 from replication.errors import Refusal
 from replication.garbage import collect_seldom
 from replication.paths import study_names
+lazy from replication.examples import example_patients
+lazy from replication.runner import fetching
+lazy from replication.runner.auditing import audit_file
+lazy from replication.runner.checking import check_extract
+lazy from replication.runner.commands import build_book, run_job
+lazy from replication.runner.downloads import copy_of
+lazy from replication.runner.drafting import draft_mapping, open_questions, save_draft
+lazy from replication.runner.extracting import write_extract
+lazy from replication.runner.files import write_new
+lazy from replication.runner.jobs import job_for
+lazy from replication.runner.notebooks import find_notebook
+lazy from replication.runner.predicting import predict_file
+lazy from replication.studies.open_data import named_cohorts
+lazy from replication.studies.study import find_study
 
 app = typer.Typer(
     help="Develop a clinical prediction model on your own patients, or replicate a study.",
@@ -83,8 +96,6 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Run every study on its synthetic cohort, and render the book."""
-    from replication.runner.commands import build_book
-
     typer.echo(f"The book is at {build_book(profile, open_data, out)}")
 
 
@@ -114,10 +125,6 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Develop and validate a model, and render its report."""
-    from replication.runner.commands import run_job
-    from replication.runner.jobs import job_for
-    from replication.runner.notebooks import find_notebook
-
     files = {"data": data, "mapping": mapping, "external": external}
     answer, report = run_job(job_for(find_notebook(study), files, profile, settings or []), out)
     typer.echo(f"{answer}\nThe report is at {report}")
@@ -138,9 +145,6 @@ def validate(
     jobs: Jobs = None,
 ) -> None:
     """Test someone else's model on your patients, as it is, and update it."""
-    from replication.runner.commands import run_job
-    from replication.runner.jobs import job_for
-
     files = {"data": data, "mapping": mapping, "model": model}
     answer, report = run_job(job_for("validate", files, None, settings or []), out)
     typer.echo(f"{answer}\nThe report is at {report}")
@@ -154,9 +158,6 @@ def copy(
     ] = "question",
 ) -> None:
     """Copy a notebook, to edit and then give to `run`."""
-    from replication.runner.downloads import copy_of
-    from replication.runner.drafting import save_draft
-
     if out.suffix != ".ipynb":
         raise Refusal(f"The copy is a notebook, so give {out} a name that ends in .ipynb.")
     save_draft(copy_of(name), out)
@@ -166,10 +167,6 @@ def copy(
 @app.command()
 def sample(out: OutFile, study: StudyOrNone = None) -> None:
     """Write made-up patients, or a study's synthetic extract as an example of its layout."""
-    from replication.examples import example_patients
-    from replication.runner.files import write_new
-    from replication.studies.study import find_study
-
     extract = find_study(study).simulate(0)[0] if study else example_patients(1500)
     write_new({out: extract})
     typer.echo(f"Wrote {len(extract):,} synthetic rows to {out}")
@@ -195,8 +192,6 @@ def init(
     ] = None,
 ) -> None:
     """Draft a mapping for an extract."""
-    from replication.runner.drafting import draft_mapping, open_questions, save_draft
-
     draft = draft_mapping(study, data, outcome, days_left, events or [])
     if out is None:
         typer.echo(draft)
@@ -210,8 +205,6 @@ def init(
 @app.command()
 def check(data: Data, study: StudyOrNone = None, mapping: MappingFile = None) -> None:
     """Show how an extract is read, and every problem with it, before a run."""
-    from replication.runner.checking import check_extract
-
     typer.echo(check_extract(study, data, mapping))
 
 
@@ -229,8 +222,6 @@ def predict(
     ] = None,
 ) -> None:
     """Score new patients with a run's model."""
-    from replication.runner.predicting import predict_file
-
     typer.echo(predict_file(folder, data, mapping, out))
 
 
@@ -242,8 +233,6 @@ def audit(
     ] = None,
 ) -> None:
     """See whether the figures that a paper prints can all be true."""
-    from replication.runner.auditing import audit_file
-
     typer.echo(audit_file(figures, out))
 
 
@@ -267,8 +256,6 @@ def extract(
     jobs: Jobs = None,
 ) -> None:
     """Turn a source database's files into a study's table, and show the cohort flow."""
-    from replication.runner.extracting import write_extract
-
     typer.echo(write_extract(database, files, out, codes, teaching, from_discharge, follow_up_end))
 
 
@@ -283,9 +270,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download the open cohorts. No other command uses the internet."""
-    from replication.runner import fetching
-    from replication.studies.open_data import named_cohorts
-
     cohorts = named_cohorts(names or [])
     problems = fetching.fetch(cohorts, out, mirror, typer.echo)
     typer.echo(f"{len(cohorts) - len(problems)} of {len(cohorts)} cohorts are ready in {out}.")
@@ -302,10 +286,6 @@ def main() -> None:
 
 
 def run_app(app: typer.Typer) -> None:
-    # On Windows, output that is redirected would be in a code page that lacks − and ≥.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # `kill` and a closed terminal clean up as Ctrl-C does. A run under `nohup` carries on.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

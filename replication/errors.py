@@ -28,7 +28,7 @@ class Refusal(Exception):
             return str(self.args[0])
         return "\n".join([f"{len(self.args)} problems:", *(f"- {p}" for p in self.args)])
 
-    def within(self, place: str) -> "Refusal":
+    def within(self, place: str) -> Refusal:
         return Refusal(*(f"In {place}: {problem}" for problem in self.args))
 
 

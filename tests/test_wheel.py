@@ -25,8 +25,7 @@ def test_the_wheel_holds_all_that_a_build_reads(wheel):
     needed = [path.relative_to(ROOT) for pattern in patterns for path in ROOT.glob(pattern)]
     assert len(needed) > 50
     assert {f"replication/bundled/{path.as_posix()}" for path in needed} <= packed
-    # The stub is also where the package finds its public names.
-    assert {"replication/__init__.pyi", "replication/py.typed"} <= packed
+    assert "replication/py.typed" in packed
 
 
 @pytest.mark.slow

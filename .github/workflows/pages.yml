@@ -20,12 +20,12 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
           cache: pip
       - name: Install, with PyTorch's CPU build for the LSTM
         run: |
           make .venv/.installed
-          pipx run uv pip install --python .venv --torch-backend cpu torch==2.13.0 -e '.[open-data]'
+          pipx run uv pip install --python .venv --torch-backend cpu torch==2.16.0 -e '.[open-data]'
       - name: Fetch the open cohorts
         # What cannot be had is named, and the book shows its stored results.
         continue-on-error: true

@@ -34,9 +34,9 @@ def calibration_slope_of_days(
     if np.ptp(typical) == 0:
         return Estimate(np.nan)
     x, y = (logs - logs.mean() for logs in (np.log1p(typical), np.log1p(days)))
-    slope = x @ y / (x @ x)
+    slope = float(x @ y / (x @ x))
     scores = np.bincount(pd.factorize(patient)[0], x * (y - slope * x))
-    return Estimate.wald(slope, np.linalg.norm(scores) / (x @ x))
+    return Estimate.wald(slope, float(np.linalg.norm(scores) / (x @ x)))
 
 
 def clustered_fit(

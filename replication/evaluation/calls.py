@@ -85,7 +85,7 @@ class Cells:
     patients: tuple[int, ...]
 
     @classmethod
-    def of(cls, call: Call, predictions: pd.DataFrame) -> "Cells":
+    def of(cls, call: Call, predictions: pd.DataFrame) -> Cells:
         once = predictions.drop_duplicates("position") if "position" in predictions else predictions
         cell = call.cells(once["y"].to_numpy(), once["prediction"].to_numpy())
         places = _PLACES.get(call.measure, (0, 1, 2, 3))

@@ -40,7 +40,7 @@ class FinalModel:
     estimator: Any
     rules: ReadingRules = field(repr=False)
     extras: dict[str, Any] = field(default_factory=dict, repr=False)
-    given: "FinalModel | None" = field(default=None, repr=False)
+    given: FinalModel | None = field(default=None, repr=False)
     folder: PathLike[str] | None = field(default=None, repr=False)
     is_useful: bool = True
 

@@ -25,7 +25,7 @@ class Influence(NamedTuple):
     value: float
     rows: np.ndarray
 
-    def minus(self, other: "Influence") -> "Influence":
+    def minus(self, other: Influence) -> Influence:
         """The paired difference of two scores on the same rows."""
         return Influence(self.value - other.value, self.rows - other.rows)
 

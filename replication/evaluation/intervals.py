@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
     high: float = np.nan
 
     @classmethod
-    def wald(cls, value: float, error: float) -> "Estimate":
+    def wald(cls, value: float, error: float) -> Estimate:
         return cls(float(value), float(value - Z * error), float(value + Z * error))
 
 

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
@@ -13,8 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from replication.errors import Refusal
 from replication.garbage import collect_seldom
-
-Result = TypeVar("Result")
 
 # An environment variable, so that it reaches the notebooks' kernels.
 SCHEDULER = "REPLICATION_SCHEDULER"
@@ -24,7 +22,9 @@ _in_task = ContextVar("in_task", default=False)
 _loading: list[Iterator[None]] = []
 
 
-def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> list[Result]:
+def spread[Result](
+    function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+) -> list[Result]:
     """`function(*task)` for each task, in order: on the cluster if one is named, else on cores."""
     if (address := os.environ.get(SCHEDULER)) and not _in_task.get():
         results = dict(_on_cluster(address, function, tasks))
@@ -34,7 +34,7 @@ def spread(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) ->
     )
 
 
-def as_finished(
+def as_finished[Result](
     function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[Result]:
     """As `spread`, but each result comes as soon as it is ready, so that it can be saved."""
@@ -58,7 +58,7 @@ def _load(*modules: str) -> None:
         import_module(module)
 
 
-def _on_one_thread(function: Callable[..., Result], task: tuple[Any, ...]) -> Result:
+def _on_one_thread[Result](function: Callable[..., Result], task: tuple[Any, ...]) -> Result:
     # Sums then add up in the same order, so results do not depend on the number of cores.
     with threadpool_limits(1), parallel_config(backend="sequential"):
         return function(*task)
@@ -75,7 +75,7 @@ def _on_worker(job: bytes) -> Any:
         _in_task.reset(token)
 
 
-def _on_cluster(
+def _on_cluster[Result](
     address: str, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[tuple[int, Result]]:
     """Each job carries its own data, so the scheduler can rerun it when its worker dies.

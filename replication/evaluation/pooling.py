@@ -35,7 +35,7 @@ class Pooled(NamedTuple):
     sd: float
     groups: int
 
-    def mapped(self, rising: Callable[[np.ndarray], np.ndarray]) -> "Pooled":
+    def mapped(self, rising: Callable[[np.ndarray], np.ndarray]) -> Pooled:
         """Back from the scale of the pooling, such as by `expit`. The SD is then approximate."""
         average, new = (Estimate(*rising(np.array(part))) for part in (self.average, self.new))
         below, above = rising(self.average.value + np.array([-self.sd, self.sd]))
@@ -148,7 +148,7 @@ class _RandomIntercept(NamedTuple):
     events: np.ndarray
 
     @classmethod
-    def of(cls, y: np.ndarray, log_odds: np.ndarray, group: np.ndarray) -> "_RandomIntercept":
+    def of(cls, y: np.ndarray, log_odds: np.ndarray, group: np.ndarray) -> _RandomIntercept:
         table = pd.DataFrame({"log_odds": log_odds, "rows": 1.0, "events": y})
         cells = table.groupby([group, np.round(log_odds * 10)]).sum()
         own = cells.index.get_level_values(0).to_numpy()

@@ -35,7 +35,7 @@ class Validation:
     seconds: dict[str, float]
     inspected: dict[str, list[Any]]
 
-    def __add__(self, other: "Validation") -> "Validation":
+    def __add__(self, other: Validation) -> Validation:
         predictions = pd.concat([self.predictions, other.predictions], ignore_index=True)
         return Validation(
             predictions, self.seconds | other.seconds, self.inspected | other.inspected

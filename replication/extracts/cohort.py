@@ -19,6 +19,7 @@ from replication.extracts.patients import also_in_training, find_patients
 from replication.extracts.screening import screen
 from replication.extracts.table import Table, numbered
 from replication.extracts.values import as_labels, is_label, name_key, respelt
+lazy from replication.extracts.stays import build_stays  # Stays is a Cohort.
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,10 @@ class Cohort:
         *,
         target: Target | None = None,
         extras: Sequence[str] = (),
-        like: "Cohort | None" = None,
+        like: Cohort | None = None,
         folder: Path | str = ".",
         **keys: Any,
-    ) -> "Cohort":
+    ) -> Cohort:
         """Reads and checks a DataFrame as the commands do a file. The frame is not changed.
 
         Args:
@@ -131,9 +132,6 @@ class Cohort:
             >>> cohort.y.head(2).to_dict(), list(cohort.X["sex"].cat.categories)
             ({'p1': 1.0, 'p2': 0.0}, ['F', 'M'])
         """
-        # Imported here, because Stays is a Cohort.
-        from replication.extracts.stays import build_stays
-
         if mapping is not None and (keys or not isinstance(mapping, Mapping)):
             raise TypeError('Give either a Mapping or keywords, as in outcome="died".')
         if target not in (None, *get_args(Target)):

@@ -22,6 +22,7 @@ from pydantic import (
 from replication.errors import Refusal, suggestion
 from replication.extracts.delimited import decode
 from replication.extracts.values import name_key, tidy
+lazy from replication.extracts.expressions import applied_to
 
 
 def _listed(value: Any) -> Any:
@@ -263,9 +264,6 @@ def _equation(text: Any, folder: Path) -> Any:
             given = _Applied.model_validate(text)
         except ValidationError as error:
             raise Refusal(*map(_explain, error.errors())).within("`derive`") from None
-        # Imported here, so that a command starts its kernel without loading DuckDB.
-        from replication.extracts.expressions import applied_to
-
         return applied_to(_equation(given.equation, folder), given.columns)
     if not (isinstance(text, str) and re.fullmatch(r"(?i)[^\n'\"]*\.sql", text)):
         return text

@@ -3,10 +3,7 @@
 Rows are matched by position, since a user's index may repeat.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -20,10 +17,8 @@ from replication.extracts.outcomes import Target
 from replication.extracts.plausibility import impossible
 from replication.extracts.table import Table
 from replication.extracts.values import is_label, name_key
-
-if TYPE_CHECKING:
-    from replication.extracts.cohort import Cohort
-    from replication.extracts.stays import Stays
+lazy from replication.extracts.cohort import Cohort
+lazy from replication.extracts.stays import Stays
 
 MIN_EVENTS = 25
 MIN_PATIENTS = 100

@@ -52,7 +52,7 @@ def read_statistical(content: bytes, suffix: str) -> pd.DataFrame:
     try:
         frame, about = _read(content, suffix, encoding=None)
         text: Callable[[str], str] = str
-    except (UnicodeDecodeError, pyreadstat.ReadstatError):
+    except UnicodeDecodeError, pyreadstat.ReadstatError:
         # These files often hold text in another encoding than they say. Latin-1 keeps the bytes.
         frame, about = _read(content, suffix, encoding="latin1")
         text = _redecoded

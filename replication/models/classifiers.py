@@ -1,7 +1,7 @@
 """Models of an event: any classifier tuned and calibrated, a regression, and a cubic SVM."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from replication.models.tuning import (
     with_choice,
 )
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
+type Matrix = np.ndarray | sparse.csr_matrix
 
 # No further inner fold is used once this many rows of each outcome have been held out. A small
 # cohort uses them all, and a large one does not pay for precision that it has already.

@@ -12,6 +12,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import log_ndtr, ndtr
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
+lazy import torch
 
 from replication.models.base import DaysModel, as_endings
 from replication.models.design import Design
@@ -281,8 +282,6 @@ class StayLSTM(DaysModel):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """`y` is the days left after each row."""
-        import torch
-
         table, days = self._training_data(X, y)
         batches, days = self._batches(table), days.astype(np.float32)
         self.design_ = Design(sparse_above=np.inf).fit(table)
@@ -293,8 +292,6 @@ class StayLSTM(DaysModel):
         return self
 
     def _train(self, inputs: Any, target: Any, batches: list[np.ndarray]) -> None:
-        import torch
-
         self.lstm_ = torch.nn.LSTM(inputs.shape[1], self.hidden, batch_first=True)
         self.head_ = torch.nn.Linear(self.hidden, 1)
         weights = [*self.lstm_.parameters(), *self.head_.parameters()]
@@ -321,8 +318,6 @@ class StayLSTM(DaysModel):
         return (predicted * self.unit_).clip(0)
 
     def _inputs(self, X: pd.DataFrame) -> Any:
-        import torch
-
         return torch.tensor(self.design_.transform(X), dtype=torch.float32).clamp(-6, 6)
 
     def _forward(self, inputs: Any, rows: np.ndarray) -> Any:
@@ -348,8 +343,6 @@ class StayLSTM(DaysModel):
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """On one thread, PyTorch's results do not depend on the number of cores."""
-    import torch
-
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

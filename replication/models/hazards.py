@@ -49,7 +49,7 @@ def sample_periods(
         raise ValueError(f"Within {limit} days, some patients must leave and some must stay.")
     # A stream of its own, since simulated predictors may have come from this very seed.
     (rng,) = np.random.default_rng(seed).spawn(1)
-    n_left = min(leaves.sum(), int(max(size * _SHARE_OF_DEPARTURES, size - quiet[-1])))
+    n_left = min(int(leaves.sum()), int(max(size * _SHARE_OF_DEPARTURES, size - quiet[-1])))
     left = rng.choice(np.flatnonzero(leaves), n_left, replace=False)
     drawn = rng.choice(quiet[-1], min(quiet[-1], size - n_left), replace=False)
     stayed = np.searchsorted(quiet, drawn, side="right") - 1

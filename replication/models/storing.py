@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+lazy from xgboost import Booster
 
 from replication.models.classifiers import Tuned
 from replication.models.days_left import StayForest
@@ -140,9 +141,6 @@ def _load_predictor(stored: dict[str, Any], folder: Path) -> Equation | PlainMod
         return model
     booster = None
     if "booster" in stored:
-        # Imported here, so that scoring with a regression starts quickly.
-        from xgboost import Booster
-
         booster = Booster(model_file=folder / Path(stored["booster"]).name)
     line, calibration, limits = (stored.get(key) for key in ("line", "calibration", "limits"))
     return PlainModel(design, line, booster, calibration, limits, "curves" not in stored)

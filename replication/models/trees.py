@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
+lazy import xgboost
 
 from replication.models.classifiers import Tuned
 from replication.models.design import Design
@@ -99,13 +100,13 @@ def days_forest(leaves: Sequence[int] = (3, 15), trees: int = 100, seed: int = 0
     return LogDays(_design(), _forest(trees), {"min_child_weight": list(leaves)}, seed)
 
 
-def _boosting(objective: str, learning_rate: float) -> "XGBoostTrees":
+def _boosting(objective: str, learning_rate: float) -> XGBoostTrees:
     return XGBoostTrees(
         objective, 2000, learning_rate, early_stopping_rounds=round(2 / learning_rate)
     )
 
 
-def _forest(trees: int) -> "XGBoostTrees":
+def _forest(trees: int) -> XGBoostTrees:
     """Under squared error a leaf holds its rows' mean, which for an event is a risk.
 
     XGBoost's penalty adds one row at the overall mean to each leaf, so that no risk is 0 or 1.
@@ -159,9 +160,6 @@ class XGBoostTrees(RegressorMixin, BaseEstimator):
         verbose: bool = False,
     ) -> Self:
         """With an `eval_set`, it keeps the rounds up to the one that did best there."""
-        # Imported on first use, so that importing the models stays quick.
-        import xgboost
-
         settings = {k: v for k, v in vars(self).items() if k in _PASSED_TO_XGBOOST}
         settings |= {"seed": self.random_state or 0, "nthread": 1, "max_bin": _BINS}
         if self.num_parallel_tree > 1 and self.subsample * len(y) > MOST_ROWS_IN_A_TREE:
@@ -184,8 +182,6 @@ class XGBoostTrees(RegressorMixin, BaseEstimator):
 
     def _fit_large_forest(self, X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> Self:
         """XGBoost's own `subsample` still passes over every row, so the draws are made here."""
-        import xgboost
-
         draws, mean = -(-self.num_parallel_tree // _TREES_TO_A_DRAW), float(np.mean(y))
         settings |= {"num_parallel_tree": _TREES_TO_A_DRAW, "learning_rate": 1 / draws}
         settings |= {"subsample": 1, "base_score": mean}

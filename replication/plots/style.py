@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -16,9 +16,6 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from replication.wording import capital, model_name
-
-Arguments = ParamSpec("Arguments")
-Drawn = TypeVar("Drawn")
 
 BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = sns.color_palette("colorblind")
 INK = "0.2"
@@ -77,7 +74,7 @@ def in_style() -> AbstractContextManager[None]:
     return mpl.rc_context(_STYLE)
 
 
-def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+def styled[**Arguments, Drawn](draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     """Draws in the book's style, and notes on each mark which plot made it, and from what."""
 
     @wraps(draw)

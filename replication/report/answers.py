@@ -34,7 +34,7 @@ class Answer:
     def __str__(self) -> str:
         return " ".join(self.sentences)
 
-    def as_seen(self, view: Whole) -> "Answer":
+    def as_seen(self, view: Whole) -> Answer:
         return replace(self, sentences=view.sentences(*self.sentences))
 
     @property

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+lazy from IPython.display import display
 
 from replication.report import page
 from replication.report.gate import Gate, Whole
 from replication.report.gate_words import SHARED, WITHHELD
 from replication.report.tables import scores_table
+lazy from replication.plots.style import drawings_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,9 +43,6 @@ class Display:
         if self._open_folds:
             self._open_folds[-1].append(exhibit)
         else:
-            # Imported here, so that `check`, which shows nothing, starts quickly.
-            from IPython.display import display
-
             display(exhibit)
 
     def show_each(self, build: Callable[[Whole], page.Html]) -> None:
@@ -110,9 +109,6 @@ class Display:
 
     def figure(self, axes: Any, *caption: str, shared: Any = None) -> None:
         """The figure that one or more Axes are on. `shared` is another, for the gate to judge."""
-        # Imported here, so that a command that draws nothing need not load matplotlib.
-        from replication.plots.style import drawings_of
-
         self.drawn |= {plot for plot, _ in drawings_of(axes) if plot}
         passes = self.gate and self.gate.passes_figure(axes if shared is None else shared)
         whole = page.figure(axes, *caption)

@@ -175,10 +175,10 @@ def _summands(equation: Equation) -> Iterator[tuple[float, list[Part]]]:
         blocks.append(weights)
         constants.append(constant)
     # Parts × factors, where part 0, like factor 0, is the number one.
-    factors = sparse.block_diag(blocks, "lil")
-    factors[0] = factors[0].toarray() + np.concatenate(constants)
+    factors = sparse.block_diag([sparse.coo_array(block) for block in blocks], "lil")
+    factors[[0]] = factors[[0]].toarray() + np.concatenate(constants)
     size = factors.shape[1]
-    coef = sparse.csr_matrix((equation.coef, np.transpose(equation.products)), (size, size))
+    coef = sparse.csr_array((equation.coef, np.transpose(equation.products)), (size, size))
     both_ways = factors @ coef @ factors.T
     products = sparse.triu(both_ways + sparse.tril(both_ways, -1).T, format="csr").sorted_indices()
     for first, second, value in sorted(zip(*sparse.find(products), strict=True)):

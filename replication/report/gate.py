@@ -24,6 +24,7 @@ from replication.extracts.values import is_flag, is_label, name_key, patients_by
 from replication.report.formula import Formula
 from replication.report.gate_words import KNOWN, Words
 from replication.wording import column_name
+lazy from replication.plots.style import drawings_of, texts_of
 
 _MOST_DIGITS = 4
 # A model of so few kinds of patient is a table of counts, and its scores could be solved for them.
@@ -45,7 +46,7 @@ class Whole:
     min_cell = 1
     notes: tuple[str, ...] = ()
 
-    def of(self, cohort: Cohort) -> "Whole":
+    def of(self, cohort: Cohort) -> Whole:
         """The same view of other patients."""
         return self
 
@@ -90,7 +91,7 @@ class Gate(Whole):
             "Rarer levels, gaps and exclusions, and the names of hospitals, are not listed.",
         )
 
-    def of(self, cohort: Cohort) -> "Gate":
+    def of(self, cohort: Cohort) -> Gate:
         return self if cohort is self.cohort else Gate(cohort, self.min_cell, self._labels)
 
     def ledger(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +136,9 @@ class Gate(Whole):
         named = ~rows["variable"].isin(self._unnamed) | (rows["kind"] == "site")
         rows = rows[named & ~rows.set_index(_LINE).index.isin(unlisted)]
         is_count = rows["kind"] != "site"
-        counts = pd.Series(map(self._rounded, rows["count"], rows["patients"]), rows.index, float)
+        counts = pd.Series(
+            map(self._rounded, rows["count"], rows["patients"], strict=True), rows.index, float
+        )
         # Where every group's count is shown, their total is the sum of what is shown.
         parts = counts[rows["group"] != ""].groupby([rows[key] for key in _LINE])
         sums = parts.sum(skipna=False).reindex(pd.MultiIndex.from_frame(rows[_LINE]))
@@ -212,8 +215,6 @@ class Gate(Whole):
 
     def passes_figure(self, axes: Any) -> bool:
         """Whether known plots drew all of it, from what may be shared, and its text names nobody."""
-        # Imported here, so that a command that draws nothing need not load matplotlib.
-        from replication.plots.style import drawings_of, texts_of
 
         def passes(plot: str | None, data: Any) -> bool:
             if plot not in KNOWN["plots"]:

@@ -11,6 +11,7 @@ import pandas as pd
 import yaml
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
+lazy import xgboost
 
 from replication.evaluation.contest import Contest
 from replication.evaluation.landmarks import ForwardSplit
@@ -187,8 +188,6 @@ def _versions() -> dict[str, Any]:
 
     def of_xgboost() -> str:
         # Its distribution has another name on each platform.
-        import xgboost
-
         return xgboost.__version__
 
     return {"python": platform.python_version(), "of": version, "xgboost": of_xgboost}

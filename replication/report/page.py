@@ -8,8 +8,11 @@ from html import escape, unescape
 from typing import Any
 
 import pandas as pd
+lazy from matplotlib import pyplot
 
 from replication.wording import capital, number
+lazy from replication.plots.style import figure_of
+lazy from replication.report import pictures
 
 HIDDEN = "hidden"
 # With this in the environment, a figure also carries the files that a journal asks for.
@@ -21,7 +24,7 @@ _INTERVAL = re.compile(r" (\(\S+\u00a0to\u00a0\S+\))$")
 class Html:
     markup: str = ""
 
-    def __add__(self, other: "Html") -> "Html":
+    def __add__(self, other: Html) -> Html:
         return Html(self.markup + other.markup)
 
     def __repr__(self) -> str:
@@ -76,12 +79,6 @@ def _capitalised(frame: pd.DataFrame) -> pd.DataFrame:
 
 def figure(axes: Any, *caption: str) -> Html:
     """The figure of one or more Axes, which is then closed. The first sentence is its alt text."""
-    # Imported here, so that a command that draws nothing need not load matplotlib.
-    from matplotlib import pyplot
-
-    from replication.plots.style import figure_of
-    from replication.report import pictures
-
     drawing, words = figure_of(axes), " ".join(filter(None, caption))
     title = words.partition(". ")[0]
     try:

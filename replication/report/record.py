@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,9 +34,8 @@ from replication.report.published import published
 from replication.report.results import Results
 from replication.report.settings import Settings
 from replication.wording import capital, column_name, metric_name, model_name, number, quoted
+lazy from replication.plots import forest
 
-Choice = TypeVar("Choice")
-Patients = TypeVar("Patients", bound=Cohort)
 _WHERE_THE_REST_IS = (
     "Whatever could give a small count back is in the whole report, which its author holds."
 )
@@ -118,10 +117,10 @@ class Report(Display):
         """Each predictor's label."""
         return {name: self.label(name) for name in self.cohort.X}
 
-    def by_profile(self, *, quick: Choice, paper: Choice) -> Choice:
+    def by_profile[Choice](self, *, quick: Choice, paper: Choice) -> Choice:
         return quick if self.settings.profile == "quick" else paper
 
-    def by_outcome(self) -> list["Report"]:
+    def by_outcome(self) -> list[Report]:
         """A view for each outcome. All share one results table, ledger and list of answers."""
         views = []
         for place, name in enumerate(self.cohort.outcomes, start=1):
@@ -177,7 +176,7 @@ class Report(Display):
                 )
             )
 
-    def sample_of(self, cohort: Patients, rows: int) -> Patients:
+    def sample_of[Patients: Cohort](self, cohort: Patients, rows: int) -> Patients:
         """The cohort for a published analysis: of more than so many rows, a random part, and it says so.
 
         A rare outcome gets a larger part, with as many events as a whole cohort must have.
@@ -284,9 +283,6 @@ class Report(Display):
 
     def effects(self, ratios: pd.DataFrame, model: str) -> None:
         """Records and draws the rows of `effect_ratios`."""
-        # Imported here, so that `check`, which draws nothing, starts quickly.
-        from replication.plots import forest
-
         self.record(ratios.assign(model=model), "recommended", "train")
         if ratios.empty:
             return

@@ -40,7 +40,7 @@ class Results:
         self._parts.append(rows)
         return rows.reset_index(drop=True)
 
-    def of(self, outcome: str) -> "Results":
+    def of(self, outcome: str) -> Results:
         """A view of the same table that records and selects for another outcome."""
         view = copy(self)
         view.defaults = self.defaults | {"outcome": outcome}

@@ -24,6 +24,10 @@ from replication.runner.notebooks import title_of
 from replication.runner.output import FORMAT, staged
 from replication.runner.pages import as_page, opened_with, through_the_gate
 from replication.runner.parameters import declared
+lazy from replication.runner import claim_pages, cohort_pages, overview
+lazy from replication.studies.evidence import Evidence
+lazy from replication.studies.open_data import open_data_sets
+lazy from replication.studies.study import find_study
 
 
 def run_job(job: Job, out: Path) -> tuple[str, Path]:
@@ -68,10 +72,6 @@ def render_book(
     profile: str,
 ) -> None:
     """From executed notebooks to `report`. An open data set that was not rerun shows as stored."""
-    from replication.runner import claim_pages, cohort_pages, overview
-    from replication.studies.evidence import Evidence
-    from replication.studies.open_data import open_data_sets
-
     runs = fresh | {
         name: Aggregates.read(data.stored, stored=True)
         for name, data in open_data_sets().items()
@@ -128,8 +128,6 @@ def _page(run: Aggregates, executed: nbformat.NotebookNode) -> nbformat.Notebook
         return as_page(executed, re.sub(r"([^\w\s]|_)", _escaped, heading))
     if run.summary["study"] not in study_names():
         return as_page(executed, title_of(executed))
-    from replication.studies.study import find_study
-
     study = find_study(run.summary["study"])
     return as_page(executed, f"The {study.title} study's methods on {run.summary['title']}")
 

@@ -17,6 +17,7 @@ from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
 from replication.runner.notebooks import Notebook
 from replication.runner.parameters import RESERVED, declared, parse_settings
+lazy from replication.studies.open_data import open_data_sets
 
 LIBRARIES = (
     "replication",
@@ -112,9 +113,6 @@ def job_for(
 
 def open_data_jobs(folder: Path, profile: str) -> list[Job]:
     """A job for each open data set that the folder has."""
-    # Imported here, so that a run's kernel need not wait for scikit-learn to load.
-    from replication.studies.open_data import open_data_sets
-
     known = open_data_sets().values()
     found = [data for data in known if (folder / data.file).is_file()]
     if not found:

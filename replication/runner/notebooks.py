@@ -29,7 +29,7 @@ def read_notebook(notebook: Notebook) -> nbformat.NotebookNode:
         content = nbformat.reads(notebook.read_text("utf-8-sig"), as_version=4)
     except OSError as error:
         raise Refusal(f"Cannot read {notebook}: {error.strerror}.") from None
-    except (ValueError, AttributeError, nbformat.ValidationError):
+    except ValueError, AttributeError, nbformat.ValidationError:
         raise Refusal(f"{notebook} is not a Jupyter notebook.") from None
     return _with_title_cell(content)
 

@@ -1,5 +1,7 @@
 """A notebook's parameters, checked before it starts: papermill only warns of a misspelt one."""
 
+from annotationlib import get_annotations
+from types import ModuleType
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,17 +15,19 @@ RESERVED = {"data", "mapping", "external", "open_data", "out"}
 
 def declared(notebook: Notebook) -> tuple[dict[str, Any], dict[str, Any]]:
     """The defaults and the types in the notebook's parameters cell."""
-    defaults: dict[str, Any] = {}
+    module = ModuleType("parameters")
+    types: dict[str, Any] = {}
     for cell in read_notebook(notebook).cells:
         if "parameters" in cell.metadata.get("tags", []):
             try:
-                exec(cell.source, {}, defaults)
+                exec(cell.source, vars(module))
+                types |= get_annotations(module)
             except Exception as error:
                 raise Refusal(
                     f"The parameters cell of {notebook} must run by itself, and fails with "
                     f"{type(error).__name__}: {error}"
                 ) from None
-    return defaults, defaults.pop("__annotations__", {})
+    return {name: own for name, own in vars(module).items() if not name.startswith("__")}, types
 
 
 def parse_settings(notebook: Notebook, assignments: list[str]) -> dict[str, Any]:

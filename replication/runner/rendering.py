@@ -21,6 +21,8 @@ from replication.paths import BOOK, ROOT, study_names
 from replication.report.page import FOR_PRINT, Html
 from replication.runner import downloads
 from replication.runner.searching import add_excerpts
+lazy from replication.runner.manuscript import Manuscript
+lazy from replication.runner.word import write_word
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 # Loading takes over half of a report's build, so a builder that is sent an empty line loads, and then
@@ -122,10 +124,6 @@ def figures_for_print() -> Iterator[None]:
 
 def render_reports(pages: dict[Path, nbformat.NotebookNode], ready: list[Builder]) -> None:
     """Fills each folder from its page alone: index.html, report.docx, `figures` and `tables`."""
-    # Imported here, so that the book does not wait for Word's library.
-    from replication.runner.manuscript import Manuscript
-    from replication.runner.word import write_word
-
     contents = {"format": "jb-book", "root": "index"}
     manuscripts = {folder: Manuscript(page) for folder, page in pages.items()}
     # Each build is a process of its own, and this one writes the other files meanwhile.

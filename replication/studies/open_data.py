@@ -77,7 +77,7 @@ class OpenData(Entry):
         return STORED / self.name
 
     @property
-    def questions(self) -> list["Question"]:
+    def questions(self) -> list[Question]:
         own = [Question(self.name, self, {})]
         return [*own, Question(f"{self.name}-second", self, self.also)] if self.also else own
 

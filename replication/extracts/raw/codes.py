@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 import pandas as pd
 import yaml
@@ -12,8 +12,6 @@ from replication.errors import Refusal
 from replication.extracts.delimited import decode
 from replication.extracts.mapping import Section, TextLoader
 from replication.paths import DATA
-
-Lists = TypeVar("Lists", bound=Section)
 
 # No ICD code has five digits before its point, so 61510.0 is a CPT code that was held as a float.
 _CPT = r"\d{5}"
@@ -71,7 +69,7 @@ def tumour_kind(diagnoses: pd.Series, kinds: dict[str, Codes], rows: pd.Index) -
     return kind.groupby(level=0).first().reindex(rows)
 
 
-def load_lists(model: type[Lists], names: list[str], own: Path | None) -> Lists:
+def load_lists[Lists: Section](model: type[Lists], names: list[str], own: Path | None) -> Lists:
     """The bundled files, with each top-level key that the user's own file has replaced."""
     content: dict[str, Any] = {}
     for path in [*(DATA / "codes" / f"{name}.yml" for name in names), *filter(None, [own])]:
