@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pandas as pd
@@ -15,12 +16,19 @@ from replication.studies.evidence import EVIDENCE, Evidence, planned_claims
 
 def rerun(open_data: Path, out: Path, cohorts: list[str], seed: int) -> Evidence:
     """It resumes only what the same code began, so old results can never pass for new ones."""
-    code = [NOTEBOOKS / "panel.ipynb", *sorted(Path(__file__).parents[1].rglob("*.py"))]
-    folder = out.resolve() / hashlib.sha256(b"".join(map(Path.read_bytes, code))).hexdigest()[:8]
+    folder = out.resolve() / digest_of_code()
     folder.mkdir(parents=True, exist_ok=True)
     parameters = {"open_data": str(open_data.resolve()), "out": str(folder), "seed": seed}
     execute("panel", parameters | {"cohorts": ",".join(cohorts)}, folder, f"seed {seed}")
     return Evidence(folder, seed)
+
+
+def digest_of_code() -> str:
+    """Ours and the libraries', since a new XGBoost grows other trees."""
+    ours = [NOTEBOOKS / "panel.ipynb", *sorted(Path(__file__).parents[1].rglob("*.py"))]
+    libraries = sorted(f"{library.name} {library.version}" for library in distributions())
+    content = b"".join(map(Path.read_bytes, ours)) + " ".join(libraries).encode()
+    return hashlib.sha256(content).hexdigest()[:8]
 
 
 def store(fresh: Evidence) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -130,6 +131,15 @@ def test_a_result_that_has_moved_is_named(tmp_path):
 
     (departure,) = reproducing.departures(copied(tmp_path, 0, moved))
     assert departure.startswith("colon, svm was")
+
+
+def test_work_is_not_resumed_after_a_library_is_upgraded(monkeypatch):
+    def digest_with(version):
+        library = SimpleNamespace(name="xgboost", version=version)
+        monkeypatch.setattr(reproducing, "distributions", lambda: [library])
+        return reproducing.digest_of_code()
+
+    assert digest_with("3.2.0") == digest_with("3.2.0") != digest_with("3.4.1")
 
 
 def test_the_page_says_what_a_second_seed_changes_and_leaves_out(tmp_path):
