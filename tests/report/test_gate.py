@@ -23,7 +23,7 @@ from replication.runner.pages import through_the_gate
 @pytest.fixture
 def exhibits(monkeypatch):
     pieces = []
-    monkeypatch.setattr("IPython.display.display", pieces.append)
+    monkeypatch.setattr("replication.report.display.display", pieces.append)
     return pieces
 
 

@@ -21,7 +21,7 @@ from replication.studies.open_data import open_data_sets
 
 @pytest.fixture
 def exhibits(monkeypatch):
-    monkeypatch.setattr("IPython.display.display", (pieces := []).append)
+    monkeypatch.setattr("replication.report.display.display", (pieces := []).append)
     return pieces
 
 

@@ -25,7 +25,7 @@ OF_A_PAPER = re.compile("paper|published|ledger|arthroplasty|craniotomy|lumbar",
 def reports(tmp_path, monkeypatch):
     """The whole text and the shared one, from three folds in place of twenty-five."""
     pieces = []
-    monkeypatch.setattr("IPython.display.display", pieces.append)
+    monkeypatch.setattr("replication.report.display.display", pieces.append)
 
     def run(frame, mapping, learners="{}", **parameters):
         frame.to_csv(tmp_path / "export.csv", index=False)
