@@ -31,8 +31,10 @@ lstm: $(READY)
 open-data: $(READY)
 	$(BIN)/pip install --quiet -e '.[open-data]'
 
+# scikit-survival's forest needs none of its solvers, which have no wheels for Python 3.15.
 bench: lstm
-	$(BIN)/pip install --quiet scikit-survival==0.28.0 flaml==2.8.0 lightgbm
+	$(BIN)/pip install --quiet flaml==2.8.0 lightgbm numexpr
+	$(BIN)/pip install --quiet --no-deps scikit-survival==0.28.0
 	$(BIN)/python -m benchmarks.forest $(OPEN_DATA)
 	$(BIN)/python -m benchmarks.contest 2000
 	$(BIN)/python -m benchmarks.regression
