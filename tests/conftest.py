@@ -63,7 +63,9 @@ def cohort_of(mapping):
 def shown(monkeypatch):
     """The markup of all that a report shows."""
     pieces = []
-    monkeypatch.setattr("replication.report.display.display", lambda piece: pieces.append(piece.markup))
+    monkeypatch.setattr(
+        "replication.report.display.display", lambda piece: pieces.append(piece.markup)
+    )
     return pieces
 
 
