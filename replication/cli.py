@@ -1,5 +1,6 @@
 """Arguments in, messages out. A command's imports are lazy, so that `--help` is instant."""
 
+import io
 import os
 import signal
 import sys
@@ -286,6 +287,10 @@ def main() -> None:
 
 
 def run_app(app: typer.Typer) -> None:
+    # PYTHONIOENCODING or PYTHONUTF8=0 can put the output in a code page that lacks − and ≥.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # `kill` and a closed terminal clean up as Ctrl-C does. A run under `nohup` carries on.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

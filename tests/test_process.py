@@ -85,13 +85,13 @@ def test_a_command_stopped_during_a_query_gives_no_traceback():
     assert getattr(stopped.value, "code", 130) == 130
 
 
-def test_redirected_output_is_utf8_whatever_the_locale():
+def test_redirected_output_is_utf8_whatever_the_code_page():
     script = (
         "from replication.cli import Refusal, run_app\n"
         "def command(): print('\\u22120.5'); raise Refusal('age \\u2265 65')\n"
         "run_app(command)"
     )
-    environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert done.stdout.decode().strip() == "−0.5"
     assert done.stderr.decode().strip() == "Error: age ≥ 65"
