@@ -107,8 +107,7 @@ CASES: dict[str, tuple[Callable[[Path, list[str]], None], list[str]]] = {
     "wide": (partial(studies, rows=2000, predictors=200, commands=EVERY_COMMAND), ["event", *FIVE]),
     "levels": (partial(studies, rows=10_000, levels=1000), ["event"]),
     "long": (partial(studies, rows=100_000, commands=EVERY_COMMAND), ["nicu"]),
-    # One study for each kind of outcome: past `published_rows`, only the contest grows.
-    "huge": (partial(studies, rows=500_000), ["nicu", "craniotomy", "arthroplasty"]),
+    "huge": (partial(studies, rows=500_000), FIVE),
 }
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pandas as pd
 
 from replication.evaluation.census import Arrivals, chance_over, crps, daily_census, mean_and_band
 from replication.evaluation.intervals import Estimate, fold_interval, score_rows
-from replication.evaluation.landmarks import ForwardSplit, cuts_in_time, days_in_the_unit
+from replication.evaluation.landmarks import MOST_DAYS, ForwardSplit, cuts_in_time, days_in_the_unit
 from replication.evaluation.resampling import validate
 from replication.evaluation.survival import curves_of, curves_up_to
 from replication.extracts.stays import Stays
@@ -18,7 +18,8 @@ from replication.wording import listing
 FORECAST, SAME_AS_TODAY, WEEKDAY_AVERAGE = "forecast", "same_as_today", "weekday_average"
 _RULES = {SAME_AS_TODAY: "“the same as today”", WEEKDAY_AVERAGE: "the weekday average"}
 _WEEKS_AVERAGED, _YEAR = 8, 365
-_MOST_EVENINGS = 250
+# Everyone in the unit is predicted on each evening, so a very large unit gets fewer.
+_FEWEST_EVENINGS, _MOST_EVENINGS = 60, 250
 # Forecasts from nearby dates overlap, so intervals come from blocks of dates.
 _BLOCKS, _SHORTEST_BLOCK = 6, 7
 _POOR_COVERAGE = 0.8
@@ -44,9 +45,11 @@ def backtest(
     dates = pd.date_range(cuts[0], cuts[-1])[1:-furthest] if cuts else pd.DatetimeIndex([])
     if len(dates) < _BLOCKS * max(furthest, _SHORTEST_BLOCK):
         return pd.DataFrame()
-    step = -(-len(dates) // _MOST_EVENINGS)
+    census = daily_census(stays)
+    most = int(np.clip(MOST_DAYS / max(census.mean(), 1), _FEWEST_EVENINGS, _MOST_EVENINGS))
+    step = -(-len(dates) // most)
     # Forecasts must start on every weekday.
-    dates, census = dates[:: step + (step % 7 == 0)], daily_census(stays)
+    dates = dates[:: step + (step % 7 == 0)]
     beds = beds or int(census.tail(_YEAR).quantile(0.9))
     evenings = {cut: dates[(dates > cut) & (dates <= end)] for cut, end in pairwise(cuts)}
     present = days_in_the_unit(stays, list(dates))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import fft, stats
 from sklearn.linear_model import PoissonRegressor
 
 from replication.evaluation.landmarks import censored_at
@@ -13,8 +13,6 @@ from replication.extracts.stays import NOT_YET, Stays
 from replication.models.censoring import kaplan_meier
 
 _YEAR = 365
-# SciPy's memory grows with the square of the patients, so it gets this many at a time.
-_PATIENTS_AT_ONCE = 64
 
 
 def staying(survival: np.ndarray) -> np.ndarray:
@@ -22,12 +20,14 @@ def staying(survival: np.ndarray) -> np.ndarray:
 
     This is the Poisson binomial distribution: exact, if patients leave independently.
     """
-    chances = np.ones((survival.shape[1], 1))
-    for start in range(0, len(survival), _PATIENTS_AT_ONCE):
-        # Rounding can put a chance just outside 0 to 1, for which SciPy has no answer.
-        some = survival[start : start + _PATIENTS_AT_ONCE].clip(0, 1)
-        chances = _sum_of(chances, stats.poisson_binom.pmf(range(len(some) + 1), some.T[:, None]))
-    return chances
+    # SciPy's takes minutes for a whole hospital. Here groups merge in pairs, and patients who have
+    # already left make their number a power of two.
+    here = np.zeros((2 ** (len(survival) - 1).bit_length(), survival.shape[1]))
+    here[: len(survival)] = survival.clip(0, 1)
+    groups = np.stack([1 - here, here], axis=-1)
+    while len(groups) > 1:
+        groups = _sum_of(groups[::2], groups[1::2])
+    return groups[0, :, : len(survival) + 1]
 
 
 def quantile(chances: np.ndarray, level: float) -> np.ndarray:
@@ -126,7 +126,11 @@ def daily_census(stays: Stays) -> pd.Series:
 
 def _sum_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Each day's distribution of the sum of two independent counts."""
-    return np.array([np.convolve(*pair) for pair in zip(first, second, strict=True)])
+    size = first.shape[-1] + second.shape[-1] - 1
+    padded = fft.next_fast_len(size, real=True)
+    chances = fft.irfft(fft.rfft(first, padded) * fft.rfft(second, padded), padded)
+    # Without the transform's noise, what is certain or impossible stays exactly so.
+    return chances[..., :size].round(14).clip(0)
 
 
 def _calendar(days: pd.DatetimeIndex) -> np.ndarray:

@@ -2,14 +2,16 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 from uuid import uuid4
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from replication.errors import Refusal
 from replication.garbage import collect_seldom
@@ -60,8 +62,14 @@ def _load(*modules: str) -> None:
 
 def _on_one_thread[Result](function: Callable[..., Result], task: tuple[Any, ...]) -> Result:
     # Sums then add up in the same order, so results do not depend on the number of cores.
-    with threadpool_limits(1), parallel_config(backend="sequential"):
+    with _thread_pools(len(sys.modules)).limit(limits=1), parallel_config(backend="sequential"):
         return function(*task)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes longer than a small task, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _on_worker(job: bytes) -> Any:

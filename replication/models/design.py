@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from replication.extracts.values import is_flag, is_label
 from replication.models.base import TableEstimator
@@ -266,13 +266,16 @@ def held_out_fold(
     """
     own = fresh_design(design)
     matrices = own.fit_transform(X[~test], y[~test], patients[~test]), own.transform(X[test])
+    binned: dict[str, Any] = {}
 
     def fit_and_predict(model: Any) -> np.ndarray:
         X_train, X_test = (matrix_for(model, matrix) for matrix in matrices)
+        options: dict[str, Any] = {"binned": binned} if has_fit_parameter(model, "binned") else {}
         if stops_early(model):
-            model.fit(X_train, y[~test], eval_set=[(X_test, y[test])], verbose=False)
+            options |= {"eval_set": [(X_test, y[test])], "verbose": False}
         else:
-            model.fit(X_train, y[~test], **as_groups(model, patients[~test]))
+            options |= as_groups(model, patients[~test])
+        model.fit(X_train, y[~test], **options)
         return predict(model, X_test)
 
     return HeldOut(np.flatnonzero(test), fit_and_predict)

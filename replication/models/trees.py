@@ -158,14 +158,20 @@ class XGBoostTrees(RegressorMixin, BaseEstimator):
         y: np.ndarray,
         eval_set: Sequence[tuple[np.ndarray, np.ndarray]] = (),
         verbose: bool = False,
+        binned: dict[str, Any] | None = None,
     ) -> Self:
-        """With an `eval_set`, it keeps the rounds up to the one that did best there."""
+        """With an `eval_set`, it keeps the rounds up to the one that did best there.
+
+        Fits to the same rows can share one `binned`, so that only the first has to bin them.
+        """
         settings = {k: v for k, v in vars(self).items() if k in _PASSED_TO_XGBOOST}
         settings |= {"seed": self.random_state or 0, "nthread": 1, "max_bin": _BINS}
         if self.num_parallel_tree > 1 and self.subsample * len(y) > MOST_ROWS_IN_A_TREE:
             return self._fit_large_forest(X, y, settings)
-        train = xgboost.DMatrix(X, y, nthread=1)
-        watched = [xgboost.DMatrix(rows, outcome, nthread=1) for rows, outcome in eval_set]
+        binned = {} if binned is None else binned
+        if "matrices" not in binned:
+            binned["matrices"] = [xgboost.DMatrix(*own, nthread=1) for own in [(X, y), *eval_set]]
+        train, *watched = binned["matrices"]
         booster, lowest = xgboost.Booster(settings, [train, *watched]), np.inf
         self.best_iteration = 0 if watched else self.n_estimators - 1
         for number in range(self.n_estimators):

@@ -3,6 +3,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.base import BaseEstimator
 
 import replication as rp
@@ -17,6 +18,13 @@ def test_todays_patients_are_a_sum_of_coin_tosses(patients):
     found = staying(chances)
     assert found[1] == pytest.approx(reduce(np.convolve, ([1 - p, p] for p in chances[:, 1]), [1]))
     assert found[0, patients] == pytest.approx(1)
+
+
+def test_a_whole_hospital_has_the_binomial_where_all_are_alike():
+    found = staying(np.tile([1, 0.7, 0], (5000, 1)))
+    assert found[1] == pytest.approx(stats.binom.pmf(range(5001), 5000, 0.7), abs=1e-11)
+    assert np.flatnonzero(found[0]).tolist() == [5000]
+    assert np.flatnonzero(found[2]).tolist() == [0]
 
 
 def test_the_whole_census_is_that_of_a_simulated_unit():
@@ -106,6 +114,15 @@ def test_a_backtest_passes_the_true_model_and_fails_a_wrong_one():
     assert last["backtest"] == (
         "The forecast lost to “the same as today” and the weekday average, and its band was too narrow"
     )
+
+
+@pytest.mark.slow
+def test_a_very_large_unit_is_replayed_on_fewer_evenings_of_every_weekday(monkeypatch):
+    # The unit holds about 25 patients, so this is room for about 100 evenings.
+    monkeypatch.setattr(backtests, "MOST_DAYS", 2500)
+    evenings = replayed(unit(), 0.2)["date"].drop_duplicates()
+    assert 80 <= len(evenings) <= 105
+    assert evenings.dt.day_of_week.nunique() == 7
 
 
 @pytest.mark.slow
