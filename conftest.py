@@ -9,6 +9,9 @@ import pytest
 from nbval.plugin import IPyNbCell
 
 from replication.paths import NOTEBOOKS
+lazy from replication.runner.commands import build_book, render_book
+lazy from replication.runner.jobs import Job
+lazy from replication.runner.rendering import listed_notebooks, listed_studies
 
 PROFILE = "quick"
 
@@ -39,11 +42,6 @@ EXECUTIONS = pytest.StashKey[Executions]()
 @pytest.fixture(scope="session")
 def book(request):
     """The rendered book: the folder that BOOK names, or from nbval's outputs, or built afresh."""
-    # Imported here, so that a run of other tests does not wait for them.
-    from replication.runner.commands import build_book, render_book
-    from replication.runner.jobs import Job
-    from replication.runner.rendering import listed_notebooks, listed_studies
-
     if built := os.environ.get("BOOK"):
         return Path(built).resolve()
     done = _executions(request.config)

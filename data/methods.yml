@@ -290,7 +290,7 @@ shared:
 
   software: >-
     Analyses used Python {{ versions.python }} with the packages replication {{ versions.of("replication") }},
-    {% if learners is defined %}XGBoost {{ versions.xgboost() }},{% endif %}
+    {% if learners is defined %}XGBoost {{ versions.of("xgboost") }},{% endif %}
     scikit-learn {{ versions.of("scikit-learn") }}, SciPy {{ versions.of("scipy") }},
     NumPy {{ versions.of("numpy") }} and pandas {{ versions.of("pandas") }}.
 

@@ -60,6 +60,13 @@ def cohort_of(mapping):
 
 
 @pytest.fixture
+def exhibits(monkeypatch):
+    """All that a report shows."""
+    monkeypatch.setattr("replication.report.display.display", (pieces := []).append)
+    return pieces
+
+
+@pytest.fixture
 def shown(monkeypatch):
     """The markup of all that a report shows."""
     pieces = []

@@ -18,8 +18,8 @@ from replication.extracts.stays import HOME, NOT_YET, OTHERWISE
 from replication.extracts.values import is_flag
 from replication.paths import DATA
 from replication.report import page
+from replication.report.exhibits import Report
 from replication.report.gate import Whole
-from replication.report.record import Report
 from replication.wording import (
     capital,
     column_name,

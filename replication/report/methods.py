@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Collection, Iterable, Sequence
-from importlib.metadata import version
 from typing import Any
 
 import jinja2
@@ -11,7 +10,6 @@ import pandas as pd
 import yaml
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
-lazy import xgboost
 
 from replication.evaluation.contest import Contest
 from replication.evaluation.landmarks import ForwardSplit
@@ -22,6 +20,7 @@ from replication.extracts.values import is_flag
 from replication.models.pooled import PooledForest
 from replication.models.trees import XGBoostTrees
 from replication.paths import DATA
+from replication.versions import version_of
 from replication.wording import capital, listing, metric_name, quoted, threshold_name
 
 _WORDS = yaml.safe_load((DATA / "methods.yml").read_text("utf-8"))
@@ -82,7 +81,8 @@ def paragraphs(
         "quoted": quoted,
         "spelt": _spelt,
     }
-    facts = _of_cohort(cohort) | _of_results(recorded) | {"versions": _versions()} | facts
+    versions = {"python": platform.python_version(), "of": version_of}
+    facts = _of_cohort(cohort) | _of_results(recorded) | {"versions": versions} | facts
     texts = {
         heading: " ".join(templates.from_string(text).render(facts).split())
         for heading, text in _WORDS[analysis].items()
@@ -181,13 +181,3 @@ def _spelt(value: Any) -> str:
     if value < len(small):
         return small[value]
     return tens[value // 10 - 2] + (f"-{small[value % 10]}" if value % 10 else "")
-
-
-def _versions() -> dict[str, Any]:
-    """Called by the template, so that it loads only the libraries that it names."""
-
-    def of_xgboost() -> str:
-        # Its distribution has another name on each platform.
-        return xgboost.__version__
-
-    return {"python": platform.python_version(), "of": version, "xgboost": of_xgboost}

@@ -11,10 +11,10 @@ from replication.report.gate import Whole
 from replication.report.gate_words import SHARED
 from replication.report.results import COLUMNS
 from replication.report.stored_models import store_models
-lazy from replication.report.record import Report
+lazy from replication.report.record import Record
 
 
-def save(report: Report, folder: Path, predictions: dict[str, pd.DataFrame]) -> None:
+def save(report: Record, folder: Path, predictions: dict[str, pd.DataFrame]) -> None:
     _save_aggregates(report, folder, Whole())
     if report.gate:
         _save_aggregates(report, folder / SHARED, report.gate)
@@ -30,7 +30,7 @@ def save(report: Report, folder: Path, predictions: dict[str, pd.DataFrame]) -> 
         write_csv(key, folder / "hospitals.csv")
 
 
-def _save_aggregates(report: Report, folder: Path, view: Whole) -> None:
+def _save_aggregates(report: Record, folder: Path, view: Whole) -> None:
     answers = list(report.answers.values())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_csv(view.scores(report.results.frame)[COLUMNS], folder / "results.csv")

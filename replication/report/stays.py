@@ -8,8 +8,8 @@ import pandas as pd
 from replication import plots
 from replication.evaluation import backtests
 from replication.report.display import Display
+from replication.report.exhibits import Report
 from replication.report.findings import RESULTS
-from replication.report.record import Report
 from replication.wording import days, listing, model_name
 
 _BELOW_ZERO = "An R² below zero is worse than the test patients' own mean, which no model can know."

@@ -6,7 +6,6 @@ import platform
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from replication.runner.aggregates import Aggregates
 from replication.runner.execution import execute
 from replication.runner.notebooks import Notebook
 from replication.runner.parameters import RESERVED, declared, parse_settings
+from replication.versions import version_of
 lazy from replication.studies.open_data import open_data_sets
 
 LIBRARIES = (
@@ -27,6 +27,7 @@ LIBRARIES = (
     "scikit-learn",
     "imbalanced-learn",
     "duckdb",
+    "xgboost",
 )
 
 
@@ -130,7 +131,4 @@ def _digest(path: Path) -> str:
 
 
 def _versions() -> dict[str, str]:
-    # XGBoost's distribution has another name on each platform, and takes a second to import.
-    xgboost = next(own for name in ("xgboost-cpu", "xgboost") for own in distributions(name=name))
-    libraries = {name: version(name) for name in LIBRARIES}
-    return {"python": platform.python_version(), **libraries, "xgboost": xgboost.version}
+    return {"python": platform.python_version()} | {name: version_of(name) for name in LIBRARIES}

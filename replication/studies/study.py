@@ -16,7 +16,8 @@ from replication.extracts.outcomes import Target
 from replication.extracts.reading import read_cells, with_row_numbers
 from replication.extracts.values import is_flag, name_key
 from replication.paths import study_names
-from replication.report.record import SYNTHETIC, YOUR_DATA, Origin, Report
+from replication.report.exhibits import Report
+from replication.report.record import SYNTHETIC, YOUR_DATA, Origin
 from replication.report.settings import Settings, checked_settings
 from replication.studies.open_data import open_data_sets
 from replication.studies.question import read_question

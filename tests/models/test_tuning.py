@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import BayesianRidge, Ridge, RidgeClassifier, RidgeCV
@@ -23,6 +24,8 @@ from replication.models import (
     calibrated_forest,
     spline_logistic,
 )
+from replication.models.design import held_out_fold
+from replication.models.trees import boosted_days, days_forest
 from replication.models.tuning import HeldOut, tune
 
 PENALTIES = (0.1, 1, 10, 100, 1000)
@@ -55,6 +58,19 @@ def test_a_setting_that_cannot_be_scored_loses_and_the_first_wins_a_tie():
     part = HeldOut(np.arange(1), lambda model: np.array([model.constant]))
     grid = {"constant": [np.nan, 3, -2, 2]}
     assert tune(DummyRegressor(), grid, [part], lambda _, p: abs(p[0])).params == {"constant": -2}
+
+
+@pytest.mark.parametrize("learner", [boosted_days(), days_forest(trees=10)])
+def test_a_setting_predicts_the_same_after_another_has_binned_the_fold(learner):
+    X, y = linear_data(0, 300, 4)
+    rows = np.arange(len(y))
+    used, fresh = (
+        held_out_fold(Design(), pd.DataFrame(X), y, rows, rows % 3 == 0, lambda m, X: m.predict(X))
+        for _ in range(2)
+    )
+    other = used.predict(clone(learner.model).set_params(max_depth=1))
+    after, alone = (fold.predict(clone(learner.model)) for fold in (used, fresh))
+    assert after.tolist() == alone.tolist() != other.tolist()
 
 
 def test_a_single_setting_is_not_tried():

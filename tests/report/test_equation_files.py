@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
-from replication.report.record import YOUR_DATA, Report
+from replication.report.exhibits import Report
+from replication.report.record import YOUR_DATA
 from replication.report.settings import Settings
 
 

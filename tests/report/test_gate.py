@@ -13,18 +13,12 @@ import replication as rp
 from replication.extracts.screening import MIN_EVENTS
 from replication.report import page
 from replication.report.answers import equation_files
+from replication.report.exhibits import Report
 from replication.report.gate import Gate
 from replication.report.gate_words import WITHHELD
-from replication.report.record import YOUR_DATA, Report
+from replication.report.record import YOUR_DATA
 from replication.report.settings import Settings
 from replication.runner.pages import through_the_gate
-
-
-@pytest.fixture
-def exhibits(monkeypatch):
-    pieces = []
-    monkeypatch.setattr("replication.report.display.display", pieces.append)
-    return pieces
 
 
 def report_on(cohort):

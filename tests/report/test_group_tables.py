@@ -8,8 +8,9 @@ from scipy import stats
 import replication as rp
 from replication.evaluation.description import p_between_cohorts, p_between_levels
 from replication.report import tables
+from replication.report.exhibits import Report
 from replication.report.patients import cuts_of_thirds
-from replication.report.record import SYNTHETIC, Report
+from replication.report.record import SYNTHETIC
 from replication.report.settings import Settings
 
 

@@ -6,8 +6,9 @@ import pytest
 
 from replication.evaluation.intervals import Estimate
 from replication.report import ledger
+from replication.report.exhibits import Report
 from replication.report.published import Printed, published
-from replication.report.record import SYNTHETIC, YOUR_DATA, Report
+from replication.report.record import SYNTHETIC, YOUR_DATA
 from replication.report.settings import Settings
 
 

@@ -8,21 +8,16 @@ import replication as rp
 from replication.evaluation import survival
 from replication.evaluation.entrants import entrants_for
 from replication.evaluation.final import FinalModel
+from replication.report.exhibits import Report
 from replication.report.findings import RESULTS
 from replication.report.methods import contest_methods
-from replication.report.record import YOUR_DATA, Report
+from replication.report.record import YOUR_DATA
 from replication.report.results import COLUMNS
 from replication.report.settings import Settings
 from replication.report.stays import draw_scores, negative_r2, show_backtest
 from replication.runner.aggregates import Aggregates
 from replication.runner.forecasting import score_stays
 from replication.studies.open_data import open_data_sets
-
-
-@pytest.fixture
-def exhibits(monkeypatch):
-    monkeypatch.setattr("replication.report.display.display", (pieces := []).append)
-    return pieces
 
 
 @pytest.fixture(scope="module")

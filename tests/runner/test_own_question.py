@@ -22,10 +22,8 @@ OF_A_PAPER = re.compile("paper|published|ledger|arthroplasty|craniotomy|lumbar",
 
 
 @pytest.fixture
-def reports(tmp_path, monkeypatch):
+def reports(tmp_path, exhibits):
     """The whole text and the shared one, from three folds in place of twenty-five."""
-    pieces = []
-    monkeypatch.setattr("replication.report.display.display", pieces.append)
 
     def run(frame, mapping, learners="{}", **parameters):
         frame.to_csv(tmp_path / "export.csv", index=False)
@@ -39,7 +37,9 @@ def reports(tmp_path, monkeypatch):
             if "parameters" in cell.metadata.get("tags", []):
                 names |= {name: tmp_path / file for name, file in files.items()} | parameters
         pyplot.close("all")
-        markups = [" ".join(getattr(own, part) for own in pieces) for part in ("markup", "shared")]
+        markups = [
+            " ".join(getattr(own, part) for own in exhibits) for part in ("markup", "shared")
+        ]
         return [" ".join(unescape(re.sub("<[^>]*>", " ", own)).split()) for own in markups]
 
     return run

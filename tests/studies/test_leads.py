@@ -8,8 +8,9 @@ from sklearn.ensemble import AdaBoostClassifier
 import replication as rp
 from replication.paths import NOTEBOOKS
 from replication.report import audit
+from replication.report.exhibits import Report
 from replication.report.ledger import arithmetic, problems
-from replication.report.record import SYNTHETIC, Report
+from replication.report.record import SYNTHETIC
 from replication.report.settings import Settings
 
 EXPECTED = {
