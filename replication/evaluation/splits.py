@@ -20,6 +20,7 @@ _FEWEST_LATER_ROWS = 20
 _MOST_SITE_GROUPS = 10
 # A large cohort is dealt into folds less often: its intervals are narrow already.
 _ROWS_IN_ALL_REPEATS = 60_000
+_MOST_ROWS_DEALT_TWICE, _FEWEST_EVENTS_DEALT_ONCE = 200_000, 10_000
 
 
 class Split(NamedTuple):
@@ -50,6 +51,7 @@ def k_folds(
         seed: Seeds the shuffle.
         repeats: How often to shuffle and deal afresh. Repeats narrow an interval over folds. None
             deals five times up to 12,000 rows or stay-days, and fewer past that, but at least twice.
+            Past 200,000 rows it deals once, unless an event has fewer than 10,000 on a side.
 
     Example:
         >>> import replication as rp
@@ -63,12 +65,19 @@ def k_folds(
     if not 2 <= n_folds <= cohort.patient.nunique():
         raise Refusal(f"Folds number from 2 to one for each patient, and so not {n_folds}.")
     if repeats is None:
-        rows = len(cohort.days) if isinstance(cohort, Stays) else len(cohort)
-        repeats = int(np.clip(_ROWS_IN_ALL_REPEATS // rows, 2, 5))
+        repeats = _enough_deals(cohort)
     if repeats < 1:
         raise Refusal(f"The folds must be dealt at least once, and not {repeats} times.")
     deals = [_dealt(cohort, n_folds, (seed, repeat)) for repeat in range(repeats)]
     return [Split.where(cohort, fold != k, fold == k) for fold in deals for k in range(n_folds)]
+
+
+def _enough_deals(cohort: Cohort) -> int:
+    is_rare = is_flag(cohort.y) and cohort.y.value_counts().min() < _FEWEST_EVENTS_DEALT_ONCE
+    if len(cohort) > _MOST_ROWS_DEALT_TWICE and not is_rare:
+        return 1
+    rows = len(cohort.days) if isinstance(cohort, Stays) else len(cohort)
+    return int(np.clip(_ROWS_IN_ALL_REPEATS // rows, 2, 5))
 
 
 def holdout(cohort: Cohort, share: float = 0.2, seed: int = 0) -> Split:

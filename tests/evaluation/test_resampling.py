@@ -128,3 +128,14 @@ def test_changes_in_risk_are_those_of_switching_everyone(patients, cohort_of):
 def test_variables_reaching_a_share():
     assert variables_reaching(pd.Series({"c": 0.05, "a": 0.6, "b": 0.35}), 0.95) == ["a", "b"]
     assert variables_reaching(pd.Series({"c": 0.06, "a": 0.6, "b": 0.34}), 0.95) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "one_in", "deals"),
+    [(12_000, 5, 5), (20_000, 5, 3), (200_000, 5, 2), (200_001, 5, 1), (200_001, 100, 2)],
+)
+def test_a_cohort_is_dealt_less_often_the_more_it_has_to_tell(rows, one_in, deals):
+    patient = pd.Series(np.arange(rows))
+    died = (patient % one_in == 0).astype(float).to_frame("died")
+    cohort = rp.Cohort(patient.to_frame("age"), died, patient)
+    assert len(k_folds(cohort, 5, repeats=None)) == 5 * deals
