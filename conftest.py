@@ -9,9 +9,6 @@ import pytest
 from nbval.plugin import IPyNbCell
 
 from replication.paths import NOTEBOOKS
-lazy from replication.runner.commands import build_book, render_book
-lazy from replication.runner.jobs import Job
-lazy from replication.runner.rendering import listed_notebooks, listed_studies
 
 PROFILE = "quick"
 
@@ -42,6 +39,11 @@ EXECUTIONS = pytest.StashKey[Executions]()
 @pytest.fixture(scope="session")
 def book(request):
     """The rendered book: the folder that BOOK names, or from nbval's outputs, or built afresh."""
+    # So that other tests do not wait for them. pytest would resolve a conftest's lazy imports at once.
+    from replication.runner.commands import build_book, render_book
+    from replication.runner.jobs import Job
+    from replication.runner.rendering import listed_notebooks, listed_studies
+
     if built := os.environ.get("BOOK"):
         return Path(built).resolve()
     done = _executions(request.config)

@@ -1,11 +1,11 @@
 """The installed version of a library, without importing it."""
 
-from importlib.metadata import distributions
+from importlib.metadata import distributions, version
 
-# XGBoost's distribution has another name on each platform.
-_DISTRIBUTIONS = {"xgboost": ["xgboost-cpu", "xgboost"]}
+# We install XGBoost's small build where there is one. Its full build, if present, came after ours.
+_SMALL_BUILDS = {"xgboost": "xgboost-cpu"}
 
 
 def version_of(library: str) -> str:
-    names = _DISTRIBUTIONS.get(library, [library])
-    return next(found.version for name in names for found in distributions(name=name))
+    is_installed = any(distributions(name=library))
+    return version(library if is_installed else _SMALL_BUILDS.get(library, library))

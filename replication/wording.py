@@ -118,9 +118,10 @@ def column_name(column: str) -> str:
 
 
 def number(value: float, digits: int = 3, signed: bool = False) -> str:
+    """A `signed` one keeps its side of zero when it rounds to zero, as a limit of a gain must."""
     if isnan(value):
         return "–"
-    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+    return f"{value + 0.0:{'+' if signed else 'z'},.{digits}f}".replace("-", "−")
 
 
 def interval(estimate: Any, digits: int = 3, signed: bool = False) -> str:

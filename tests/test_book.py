@@ -11,6 +11,7 @@ import pytest
 from replication.paths import NOTEBOOKS, study_names
 from replication.runner.pages import SOLUTION, tags_of
 from replication.runner.rendering import book_contents, listed_notebooks
+from replication.studies.open_data import open_cohorts
 
 NAMES = [
     Path(entry["file"]).name for part in book_contents()["parts"] for entry in part["chapters"]
@@ -46,8 +47,6 @@ def test_a_page_is_whole(name, book, tab):
     assert "$$" not in tab.inner_text("article")
 
     for link in map(urlsplit, set(tab.evaluate("[...document.links].map(a => a.href)"))):
-        if link.netloc == "doi.org" and name in study_names():
-            continue
         if link.netloc == "doi.org" or link.scheme == "data":
             continue
         assert link.scheme == "file", link
@@ -57,13 +56,13 @@ def test_a_page_is_whole(name, book, tab):
     tab.set_viewport_size({"width": 375, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
     # Figures are drawn about 750 px wide, with labels of 12 px.
-    for figure in tab.locator("article .cell_output img").all():
+    for figure in tab.locator("article :is(img.result, .cell_output img)").all():
         assert figure.bounding_box()["width"] >= 600
 
 
 @pytest.mark.parametrize("font", ["inherit", "DejaVu Sans, Verdana"])
 @pytest.mark.parametrize(("media", "width"), [("screen", 1280), ("print", 700)])
-@pytest.mark.parametrize("name", [*study_names(), "ledger"])
+@pytest.mark.parametrize("name", [*study_names(), "ledger", "open-data", "cohort-gusto", "speed"])
 def test_every_table_is_seen_whole(name, media, width, font, book, tab):
     tab.set_viewport_size({"width": width, "height": 900})
     tab.goto((book / f"{name}.html").as_uri())
@@ -110,6 +109,28 @@ def test_a_notebook_downloads_with_its_solutions_or_without(name, book, tab):
     assert len(teachers) == len(students) >= 2
     assert set(students) == {"# Your answer"}
     assert not set(teachers) & set(students)
+
+
+@pytest.mark.parametrize("name", ["bibliography", "cohort-vitaldb", "cohort-ist"])
+def test_every_doi_is_a_link(name, book, tab):
+    tab.goto((book / f"{name}.html").as_uri())
+    linked = tab.locator("article a[href^='https://doi.org/10.']").count()
+    assert linked == tab.text_content("article").count("doi:") > 0
+
+
+@pytest.mark.parametrize("study", study_names())
+def test_a_chapter_links_to_its_paper_the_glossary_and_the_sources(study, book, tab):
+    tab.goto((book / f"{study}.html").as_uri())
+    for target in ("https://doi.org/10.", "glossary.html", "bibliography.html"):
+        assert tab.locator(f"article a[href^='{target}']").count()
+
+
+def test_a_real_cohorts_page_has_its_caveats_its_source_and_plain_names(book, tab):
+    tab.goto((book / "cohort-vitaldb.html").as_uri())
+    text, data = tab.text_content("article"), open_cohorts()["vitaldb"]
+    assert all(part in text for part in (data.about, data.credit, data.source.terms))
+    assert "Emergency" in text
+    assert "Emop" not in text
 
 
 def test_a_formula_is_drawn(book, tab):

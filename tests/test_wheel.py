@@ -29,9 +29,10 @@ def test_the_wheel_holds_all_that_a_build_reads(wheel):
 
 
 @pytest.mark.slow
-def test_a_downloaded_lesson_runs_on_the_wheel_outside_the_checkout(wheel, tmp_path):
+@pytest.mark.parametrize("solutions", [True, False])
+def test_a_downloaded_lesson_runs_on_the_wheel_outside_the_checkout(solutions, wheel, tmp_path):
     wheel.extractall(tmp_path / "site")
-    lesson = for_jupyter("lessons/accuracy")
+    lesson = for_jupyter("lessons/accuracy", solutions)
     lesson.cells.append(nbformat.v4.new_code_cell("print(rp.__file__)"))
     nbformat.write(lesson, tmp_path / "lesson.ipynb")
     run = [sys.executable, "-m", "papermill", "lesson.ipynb", "done.ipynb"]

@@ -50,8 +50,8 @@ def k_folds(
         n_folds: How many folds.
         seed: Seeds the shuffle.
         repeats: How often to shuffle and deal afresh. Repeats narrow an interval over folds. None
-            deals five times up to 12,000 rows or stay-days, and fewer past that, but at least twice.
-            Past 200,000 rows it deals once, unless an event has fewer than 10,000 on a side.
+            deals five times up to 12,000 rows or stay-days, then fewer, down to twice. Past
+            200,000 rows it deals once, unless fewer than 10,000 have the event or are spared it.
 
     Example:
         >>> import replication as rp

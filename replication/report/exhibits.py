@@ -43,7 +43,9 @@ class Report(Record):
             f"{self.settings.seed}. It predicts {predicted}."
         )
         if self.gate is None:
-            self.footnote(made, "No patient in it is real." if self.synthetic else "")
+            self.footnote(
+                made, "No patient in it is real." if self.synthetic else self.origin.about
+            )
             return
         whole = "This is the whole report, with exact counts and rare levels: do not share it."
         shared = "This is the report for sharing.", *self.gate.notes, _WHERE_THE_REST_IS

@@ -17,6 +17,7 @@ lazy from replication.report import pictures
 HIDDEN = "hidden"
 # With this in the environment, a figure also carries the files that a journal asks for.
 FOR_PRINT = "REPLICATION_FOR_PRINT"
+_DOI = re.compile(r"doi:(10\.[\w./-]*\w)")
 _INTERVAL = re.compile(r" (\(\S+\u00a0to\u00a0\S+\))$")
 
 
@@ -101,6 +102,10 @@ def heading(text: str) -> Html:
 
 def link(target: str, text: str) -> Html:
     return Html(f'<a href="{escape(target)}">{escape(text)}</a>')
+
+
+def with_doi_links(text: str) -> Html:
+    return Html(_DOI.sub(r'<a href="https://doi.org/\1">\g<0></a>', escape(text)))
 
 
 def badge(verdict: str) -> Html:

@@ -31,11 +31,15 @@ from replication.wording import column_name, metric_name, model_name, number
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the patients come from: `key` for tables, `title` for sentences, `basis` for the ledger."""
+    """Where the patients come from: `key` for tables, `title` for sentences, `basis` for the ledger.
+
+    An open cohort's `about` has its caveats, its source and its terms.
+    """
 
     key: str
     title: str
     basis: str
+    about: str = ""
 
 
 SYNTHETIC = Origin("synthetic", "the synthetic cohort", "synthetic")
@@ -198,7 +202,8 @@ class Record(Display):
     def headline_answers(self) -> None:
         """Prints each verdict for nbval, with its gain to a tenth of the usual margin."""
         for answer in self.answers.values():
-            contest, gain = answer.contest, number(answer.contest.gain.value, signed=True)
+            # Rounded first, so that a gain next to zero has the same sign on any processor.
+            contest, gain = answer.contest, number(round(answer.contest.gain.value, 3), signed=True)
             print(
                 f"{contest.model.outcome}: {contest.verdict}, gain {gain}, keep {contest.model.name}"
             )

@@ -134,7 +134,7 @@ def _patients(own: Result) -> page.Html:
 def _source(data: OpenData) -> page.Html:
     source, items = data.source, [table.item for table in data.tables.values() if table.item]
     rows = {
-        "Credit": data.credit,
+        "Credit": page.with_doi_links(data.credit),
         "From": source.by_hand or source.address or f"The Python package {source.package}",
         "Table": listing(items),
         "Terms": source.terms,

@@ -68,7 +68,9 @@ class Study:
 
         origin = YOUR_DATA
         if open_data is not None:
-            origin = Origin(open_data, open_data_sets()[open_data].title, "open data")
+            known = open_data_sets()[open_data]
+            about = f"{known.about} Credit: {known.credit} Terms: {known.source.terms}"
+            origin = Origin(open_data, known.title, "open data", about)
         cohort = self.read(data, mapping)
         _refuse_if_all_hidden(cohort, checked.min_cell)
         # A user's column may share a name with ours, and mean something else.

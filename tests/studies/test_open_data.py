@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import replication as rp
 from replication.evaluation.coefficients import pooled_coefficients
 from replication.models import ProtocolLogistic
 from replication.report.published import published
@@ -40,6 +41,16 @@ def test_stored_results_lie_near_the_reference(name):
     assert rows.set_index("model")["value"][list(expected)].to_dict() == pytest.approx(
         expected, abs=0.015
     )
+
+
+def test_a_chapter_on_an_open_cohort_gives_its_caveats_and_its_source(tmp_path, exhibits):
+    rp.example_patients().to_csv(tmp_path / "rows.csv")
+    (tmp_path / "mapping.yml").write_text(
+        "{outcome: {column: died}, predictors: [age], patient: id}"
+    )
+    find_study("tripod").open(tmp_path / "rows.csv", tmp_path / "mapping.yml", "gusto").provenance()
+    data, (shown,) = open_data_sets()["gusto"], map(repr, exhibits)
+    assert all(part in shown for part in (data.about, data.credit, data.source.terms))
 
 
 def test_the_published_gusto_fit_is_reproduced_to_its_last_digit(open_data):
