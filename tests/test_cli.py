@@ -100,6 +100,7 @@ def test_a_report_on_shuffled_outcomes_finds_nothing_and_gives_nothing_away(
     assert "planted" not in everything.lower()
     assert str(tmp_path) not in everything
     page = (report / "index.html").read_text("utf-8")
+    assert "x-ipynb" not in page
     assert "<script>alert" not in page
     assert "&lt;script&gt;alert(1)&lt;/script&gt;{glue}`x`$x$" in page
     assert "synthetic" not in page.lower()

@@ -214,7 +214,6 @@ def test_each_folder_is_made_from_its_own_page(folders):
     assert [path.name for path in shared.glob("[tf]*/*")] == ["table-1.csv"]
     assert texts(docx.Document(shared / "report.docx"), "Caption") == ["Table 1. Only this"]
     markup = (whole / "index.html").read_text("utf-8")
-    assert "x-ipynb" not in markup
     assert re.findall(r">((?:Table|Figure) \d\.)<", markup) == [
         c[: c.index(".") + 1] for c in CAPTIONS
     ]
