@@ -118,7 +118,8 @@ def test_every_doi_is_a_link(name, book, tab):
     assert linked == tab.text_content("article").count("doi:") > 0
 
 
-@pytest.mark.parametrize("study", study_names())
+# The protocol has no DOI.
+@pytest.mark.parametrize("study", [name for name in study_names() if name != "tripod"])
 def test_a_chapter_links_to_its_paper_the_glossary_and_the_sources(study, book, tab):
     tab.goto((book / f"{study}.html").as_uri())
     for target in ("https://doi.org/10.", "glossary.html", "bibliography.html"):
