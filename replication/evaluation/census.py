@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import fft, stats
+from scipy import stats
 from sklearn.linear_model import PoissonRegressor
+lazy from scipy.signal import fftconvolve
 
 from replication.evaluation.landmarks import censored_at
 from replication.extracts.stays import NOT_YET, Stays
@@ -126,11 +127,8 @@ def daily_census(stays: Stays) -> pd.Series:
 
 def _sum_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Each day's distribution of the sum of two independent counts."""
-    size = first.shape[-1] + second.shape[-1] - 1
-    padded = fft.next_fast_len(size, real=True)
-    chances = fft.irfft(fft.rfft(first, padded) * fft.rfft(second, padded), padded)
     # Without the transform's noise, what is certain or impossible stays exactly so.
-    return chances[..., :size].round(14).clip(0)
+    return fftconvolve(first, second, axes=-1).round(14).clip(0)
 
 
 def _calendar(days: pd.DatetimeIndex) -> np.ndarray:
